@@ -1,0 +1,55 @@
+// Command bist is a built-in self-test toolchain for C.
+//
+// Each file of this package holds one command: flags in, one call, output out.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses that users rely on.
+const (
+	statusFindings   exitStatus = 1 // an error finding or a failed gate
+	statusIncomplete exitStatus = 2 // bist could not do all of its job
+)
+
+// exitStatus ends a command that has already said all that it has to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// commands holds each command's constructor; a command's file adds its own.
+var commands []func() *cobra.Command
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bist",
+		Short: "Built-in self-test for C: faults, uninitialized variables and branch coverage from one build",
+		Example: `  bist instrument src/
+  gcc -DBIST_TEST bist-out/*.c -o prog && ./prog
+  bist report`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	return root
+}
+
+func execute() int {
+	err := newRootCommand().ExecuteContext(context.Background())
+	var status exitStatus
+	if err != nil && !errors.As(err, &status) {
+		fmt.Fprintln(os.Stderr, "bist:", err)
+		status = statusIncomplete
+	}
+	return int(status)
+}
+
+func main() { os.Exit(execute()) }
