@@ -100,3 +100,36 @@ func (e *Expr) Uncast() *Expr {
 	}
 	return e
 }
+
+// Whole returns the array or record of which the expression selects a part, or nil where it is not such a part:
+// s for s.x, a for a[i], but nil for p->x.
+func (e *Expr) Whole() *Expr {
+	switch e.Kind {
+	case Selected:
+		return e.X
+	case Member, Index, Deref:
+		if e.Op == "." || e.X.Type.Kind == Array {
+			return e.X
+		}
+	}
+	return nil
+}
+
+// Root returns the outermost whole of which the expression is a part: a name, an access through a pointer, or a value.
+func (e *Expr) Root() *Expr {
+	for e.Whole() != nil {
+		e = e.Whole()
+	}
+	return e
+}
+
+// HasSideEffects reports whether evaluating the expression may change anything.
+func (e *Expr) HasSideEffects() bool {
+	return e.Contains(func(inner *Expr) bool {
+		switch inner.Kind {
+		case Assign, IncDec, Call, StmtExpr, Other:
+			return !inner.IsConst
+		}
+		return inner.Type.Volatile
+	})
+}

@@ -5,7 +5,7 @@ type StmtKind uint8
 
 // The statement kinds.
 const (
-	Empty        StmtKind = iota // also __label__, _Static_assert and a nested function's definition
+	Empty        StmtKind = iota // also, with Name "__label__" or "function", a label's declaration or a nested function
 	Expression                   // X;
 	Declaration                  // Declarators; Exprs holds the sizes of variable types in a typedef
 	Block                        // { List }
@@ -22,10 +22,10 @@ const (
 	Break                        // Target is the loop or switch
 	Continue                     // Target is the loop
 	Return                       // return X; X may be nil
-	Asm                          // Exprs holds the operands, List the labels of an asm goto
+	Asm                          // List holds the labels of an asm goto; the symbols among the operands are Pinned
 )
 
-// Stmt is a statement or a declaration. An Empty statement that C23 leaves unwritten, as after a label at the end
+// Stmt is a statement or a declaration. Its span includes any attributes and pragmas before it. An Empty statement that C23 leaves unwritten, as after a label at the end
 // of a block, has an empty span: Last is First-1.
 type Stmt struct {
 	Span
@@ -55,4 +55,21 @@ type Declarator struct {
 	Extern bool // written with extern
 	// Inferred marks __auto_type and C23's auto, which allow no second declarator.
 	Inferred bool
+}
+
+// Result returns the Expression statement that gives a block its value in a statement expression, or nil.
+func (s *Stmt) Result() *Stmt {
+	for i := len(s.List) - 1; i >= 0; i-- {
+		last := s.List[i]
+		for last.Kind == Label {
+			last = last.Body
+		}
+		if last.Kind == Expression {
+			return last
+		}
+		if last.Kind != Empty {
+			break
+		}
+	}
+	return nil
 }

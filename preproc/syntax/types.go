@@ -19,7 +19,7 @@ const (
 	Func
 )
 
-// Unknown is the Size of an incomplete or variable type, and the Len of such an array.
+// Unknown is the Size, Len or Offset of what is incomplete or variable, or has a layout that bist cannot work out.
 const Unknown = -1
 
 // Type is a C type. Sizes serve decisions and messages; generated code asks the compiler instead.
@@ -30,13 +30,14 @@ type Type struct {
 	Name    string
 	Typedef string // the typedef name that the type was reached by, if any
 	Size    int64
+	Align   int64
 
 	Signed                  bool
 	Const, Volatile, Atomic bool
 
 	Elem *Type // what a pointer points to, an array's element, a function's result
 	Len  int64
-	VLA  bool
+	VLA  bool // the length, or that of an inner array, is known only at run time
 
 	Record      *Record // of a struct or union; all qualified and typedef'd variants share it
 	Enumerators []Enumerator
@@ -47,7 +48,10 @@ type Type struct {
 }
 
 // Record holds the members of a struct or union.
-type Record struct{ Fields []*Field }
+type Record struct {
+	Fields   []*Field
+	Complete bool
+}
 
 // Field is a member. An anonymous struct or union is a field without a name.
 type Field struct {

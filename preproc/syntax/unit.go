@@ -5,6 +5,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"bist/internal/finding"
@@ -18,6 +19,25 @@ type File struct {
 	// Text is the file's content when it was read. It is nil for system headers, and where a #line directive
 	// names a file that does not exist.
 	Text []byte
+	// Comments holds the comments that speak to bist: those that contain "bist:".
+	Comments []Comment
+	// Conditions holds the identifiers in the file's #if, #ifdef and #elif lines, taken or not.
+	Conditions []string
+}
+
+// Comment is a comment in a user's file.
+type Comment struct {
+	Text         string // from "bist:" on, without the comment's closing mark
+	Line, Column int
+	// Subject is the line that the comment is about: its own, or the next with code if it stands alone.
+	Subject int
+}
+
+// Macro is a macro's definition.
+type Macro struct {
+	Params      string // with the parentheses; empty for an object-like macro
+	Body        string
+	CommandLine bool // from -D, not built into the compiler
 }
 
 // TokenKind classifies a token.
@@ -43,8 +63,10 @@ type Token struct {
 	// Column counts bytes from 1, after any byte-order mark. A token that a macro made has the place of the
 	// outermost macro's name; a macro's argument keeps its own place where that can be told.
 	Column int32
-	Kind   TokenKind
-	Spaced bool // white space precedes it
+	// Offset and End bound the token, or the macro call that made it, in File.Text. Both are 0 where unknown.
+	Offset, End int32
+	Kind        TokenKind
+	Spaced      bool // white space precedes it
 	// Expanded marks a token that is not written at its place: it came from a macro's body.
 	Expanded bool
 	// Asserted marks a token within the expansion of assert(...).
@@ -72,6 +94,8 @@ type Unit struct {
 	// Symbols holds the file-scope objects and functions that the project's code declares or uses, by name.
 	Symbols map[string]*Symbol
 	Target  Target
+	// Predefined holds the macros that were defined before the first line.
+	Predefined map[string]Macro
 }
 
 // Unreadable is a function or declaration that the front end could not read.
@@ -80,12 +104,6 @@ type Unreadable struct {
 	Function string // empty for a declaration
 	Token    int    // where reading failed
 	Reason   string
-}
-
-// Target holds the basic types of the ABI that the unit was read for.
-type Target struct {
-	Void, Bool, Char, Int, UnsignedInt, Long, Size, PtrDiff, Double *Type
-	BigEndian                                                       bool
 }
 
 // FileOf returns the file that a token stands in.
@@ -116,5 +134,42 @@ func (u *Unit) Expansion(s Span) string {
 // Spelling returns a span's text for messages: as the source spells it where the span is written out there,
 // macro calls and all, and otherwise as it was expanded.
 func (u *Unit) Spelling(s Span) string {
+	if source, ok := u.source(s); ok {
+		return strings.Join(strings.Fields(strings.ReplaceAll(string(source), "\\\n", "")), " ")
+	}
 	return u.Expansion(s)
+}
+
+// source returns the piece of a user's file that expands to just this span.
+func (u *Unit) source(s Span) ([]byte, bool) {
+	if s.Last < s.First {
+		return nil, false
+	}
+	for u.sameCall(s.First-1, s.Last+1) && u.Tokens[s.First-1].Text == "(" && u.Tokens[s.Last+1].Text == ")" &&
+		(u.Tokens[s.First].Expanded || u.Tokens[s.Last].Expanded || u.hasExpansion(s)) {
+		s = Span{s.First - 1, s.Last + 1}
+	}
+	first, last := &u.Tokens[s.First], &u.Tokens[s.Last]
+	if first.End == 0 || u.sameCall(s.First-1, s.First) || u.sameCall(s.Last, s.Last+1) {
+		return nil, false
+	}
+	for i := s.First; i <= s.Last; i++ {
+		if t := &u.Tokens[i]; t.File != first.File || t.Offset < first.Offset || t.End > last.End {
+			return nil, false
+		}
+	}
+	return u.Files[first.File].Text[first.Offset:last.End], true
+}
+
+func (u *Unit) hasExpansion(s Span) bool {
+	return slices.ContainsFunc(u.Tokens[s.First:s.Last+1], func(t Token) bool { return t.Expanded })
+}
+
+// sameCall reports whether one macro call made both tokens.
+func (u *Unit) sameCall(i, j int) bool {
+	if i < 0 || j >= len(u.Tokens) {
+		return false
+	}
+	a, b := &u.Tokens[i], &u.Tokens[j]
+	return a.Expanded && b.Expanded && a.File == b.File && a.Offset == b.Offset
 }

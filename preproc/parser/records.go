@@ -1,0 +1,231 @@
+package parser
+
+import (
+	"math"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"bist/preproc/syntax"
+)
+
+// tagged returns the type that a tag names. A definition, or a tag that is not in sight, declares it in this scope.
+func (l *lowering) tagged(kind syntax.TypeKind, keyword string, tag cc.Token, defines bool) *syntax.Type {
+	t := &syntax.Type{Kind: kind, Size: syntax.Unknown, Align: 1}
+	if t.IsRecord() {
+		t.Record = &syntax.Record{}
+	}
+	if tag.Ch == 0 {
+		return t
+	}
+	at := l.at(tag)
+	name := l.text(at)
+	defines = defines || l.text(at+1) == ";" && l.keyword(at-2) == ""
+	for s := l.scope; s != nil && (s == l.scope || !defines); s = s.parent {
+		if known := s.tags[name]; known != nil && known.Kind == kind {
+			return known
+		}
+	}
+	if l.scope.tags == nil {
+		l.scope.tags = map[string]*syntax.Type{}
+	}
+	t.Name, l.scope.tags[name] = keyword+" "+name, t
+	return t
+}
+
+// typeAttributes returns the attributes of the definition that starts at a keyword and has its body at open.
+func (l *lowering) typeAttributes(s *specifiers, keyword, open int) []attribute {
+	s.recordFirst, s.recordLast = keyword, l.nextShown(l.closing(open))-1
+	return l.attributesIn(s.recordFirst, s.recordLast)
+}
+
+func (l *lowering) record(s *specifiers, n *cc.StructOrUnionSpecifier) *syntax.Type {
+	keyword, kind := l.at(n.StructOrUnion.Token), syntax.Struct
+	if l.text(keyword) == "union" {
+		kind = syntax.Union
+	}
+	defines := n.Case == cc.StructOrUnionSpecifierDef
+	t := l.tagged(kind, l.text(keyword), n.Token, defines)
+	if !defines {
+		return t
+	}
+	attributes := l.typeAttributes(s, keyword, l.at(n.Token2))
+	layout := recordLayout{union: kind == syntax.Union, align: 1, packed: hasAttribute(attributes, "packed"), most: l.packAt(keyword)}
+	layout.unknown = hasAttribute(attributes, "ms_struct")
+	t.Record.Fields = nil
+	for list := n.StructDeclarationList; list != nil; list = list.StructDeclarationList {
+		if list.StructDeclaration != nil && list.StructDeclaration.SpecifierQualifierList != nil {
+			t.Record.Fields = append(t.Record.Fields, l.fields(list.StructDeclaration, &layout)...)
+		}
+	}
+	layout.align = max(layout.align, layout.alignment(attributes))
+	t.Record.Complete = true
+	for _, variant := range append(l.variants[t.Record], t) {
+		variant.Size, variant.Align = layout.size(), layout.align
+	}
+	return t
+}
+
+func (l *lowering) fields(n *cc.StructDeclaration, layout *recordLayout) (fields []*syntax.Field) {
+	first := l.withHidden(l.start(n))
+	s := l.specifierQualifiers(n.SpecifierQualifierList)
+	if n.StructDeclaratorList == nil && s.base.IsRecord() {
+		field := &syntax.Field{Type: s.base}
+		layout.place(field, nil)
+		return []*syntax.Field{field}
+	}
+	var shared []attribute
+	for list := n.StructDeclaratorList; list != nil; list = list.StructDeclaratorList {
+		member, field := list.StructDeclarator, &syntax.Field{Type: s.base}
+		start := l.start(member)
+		if list == n.StructDeclaratorList {
+			shared = l.specifierAttributes(s, first, start)
+		}
+		last := start
+		if member.Declarator != nil {
+			d := l.declarator(member.Declarator, s.base)
+			field.Name, field.Type, last = l.text(d.name), d.typ, d.last
+		}
+		if member.Case == cc.StructDeclaratorBitField {
+			width := l.expr(member.ConstantExpression)
+			field.Bits, last = int(width.Value), width.Last
+			if !width.IsConst {
+				field.Bits, field.Type = 1, syntax.OpaqueType
+			}
+		}
+		attributes := append(l.attributesIn(start, l.nextShown(last)), shared...)
+		field.Type = l.withAttributes(field.Type, attributes)
+		if member.Case == cc.StructDeclaratorBitField {
+			layout.placeBits(field, attributes)
+		} else {
+			layout.place(field, attributes)
+		}
+		if field.Name != "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// specifierAttributes returns the attributes before the first declarator that do not belong to a record's definition.
+func (l *lowering) specifierAttributes(s *specifiers, first, declarator int) []attribute {
+	if s.recordLast == 0 {
+		return l.attributesIn(first, declarator-1)
+	}
+	return append(l.attributesIn(first, s.recordFirst), l.attributesIn(s.recordLast+1, declarator-1)...)
+}
+
+// recordLayout lays out a record by the System V rules.
+type recordLayout struct {
+	union, packed, unknown bool
+	most                   int64 // the limit of #pragma pack
+	bits, end, align       int64
+}
+
+func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
+
+// alignment returns what the attributes ask for. Anything but a plain number leaves the layout unknown.
+func (r *recordLayout) alignment(attributes []attribute) (align int64) {
+	for _, a := range attributes {
+		if a.name != "aligned" {
+			continue
+		}
+		var n int64
+		if len(a.args) == 1 {
+			n, _ = strconv.ParseInt(a.args[0].Text, 0, 64)
+		}
+		r.unknown, align = r.unknown || n <= 0, max(align, n)
+	}
+	return align
+}
+
+func (r *recordLayout) fieldAlign(t *syntax.Type, attributes []attribute) int64 {
+	align := t.Align
+	if r.packed || hasAttribute(attributes, "packed") {
+		align = 1
+	}
+	return max(1, min(max(align, r.alignment(attributes)), r.most))
+}
+
+func (r *recordLayout) place(f *syntax.Field, attributes []attribute) {
+	align, size := r.fieldAlign(f.Type, attributes), f.Type.Size
+	r.align = max(r.align, align)
+	r.occupy(f, roundUp(r.bits, align*8), max(size, 0)*8)
+	if flexible := f.Type.Kind == syntax.Array && !f.Type.VLA && f.Type.Elem.Size != syntax.Unknown; size == syntax.Unknown && !flexible || f.Type.Align == 0 {
+		r.unknown, f.Offset = true, syntax.Unknown
+	}
+}
+
+func (r *recordLayout) placeBits(f *syntax.Field, attributes []attribute) {
+	align, start, width := r.fieldAlign(f.Type, attributes), r.bits, int64(f.Bits)
+	r.unknown = r.unknown || f.Type.Size == syntax.Unknown || hasAttribute(attributes, "aligned")
+	if unit := max(1, f.Type.Align) * 8; width == 0 || align == f.Type.Align && !r.packed && start%unit+width > f.Type.Size*8 {
+		start = roundUp(start, unit)
+	}
+	if f.Name != "" {
+		r.align = max(r.align, align)
+	}
+	r.occupy(f, start, width)
+}
+
+func (r *recordLayout) occupy(f *syntax.Field, start, bits int64) {
+	f.Offset, r.end = start/8, max(r.end, start+bits)
+	if !r.union {
+		r.bits = start + bits
+		if r.unknown {
+			f.Offset = syntax.Unknown
+		}
+	}
+}
+
+func (r *recordLayout) size() int64 {
+	if r.unknown {
+		return syntax.Unknown
+	}
+	return roundUp(r.end, r.align*8) / 8
+}
+
+// packChange is the limit on alignment from a token on.
+type packChange struct {
+	token int
+	most  int64
+}
+
+var packPragma = regexp.MustCompile(`^#pragma\s+pack\s*\((.*)\)`)
+
+func packChanges(tokens []syntax.Token) []packChange {
+	changes := []packChange{{-1, math.MaxInt32}}
+	var saved []int64
+	for i := range tokens {
+		if tokens[i].Kind != syntax.Directive {
+			continue
+		}
+		pragma := packPragma.FindStringSubmatch(tokens[i].Text)
+		if pragma == nil {
+			continue
+		}
+		most := changes[len(changes)-1].most
+		for word := range strings.SplitSeq(pragma[1], ",") {
+			word = strings.TrimSpace(word)
+			switch n, _ := strconv.ParseInt(word, 0, 64); {
+			case word == "push":
+				saved = append(saved, most)
+			case word == "pop" && len(saved) > 0:
+				most, saved = saved[len(saved)-1], saved[:len(saved)-1]
+			case word == "":
+				most = changes[0].most
+			case n > 0:
+				most = n
+			}
+		}
+		changes = append(changes, packChange{i, most})
+	}
+	return changes
+}
+
+func (l *lowering) packAt(token int) int64 {
+	return l.packing[sort.Search(len(l.packing), func(i int) bool { return l.packing[i].token > token })-1].most
+}

@@ -1,0 +1,82 @@
+// Package preproc is bist's precompiler. It runs the user's own preprocessor and reads the result into a
+// syntax.Unit, in which every token knows its place in the user's files.
+package preproc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"bist/preproc/parser"
+	"bist/preproc/scan"
+	"bist/preproc/syntax"
+)
+
+// Source is a C file and the way to compile it.
+type Source struct {
+	Path     string   // absolute, or relative to Dir; __FILE__ repeats it
+	Dir      string   // the compiler's working directory, absolute
+	Compiler []string // the command, with any words that are part of it
+	// Flags are the compiler's flags, without the source and without those that choose or name an output.
+	Flags []string
+}
+
+// CompilerError holds what the compiler said when it rejected a file.
+type CompilerError struct{ Output string }
+
+func (e *CompilerError) Error() string { return strings.TrimRight(e.Output, "\n") }
+
+// Run runs the compiler on the source with its flags and some more, and returns the standard output.
+func (s Source) Run(ctx context.Context, more ...string) (string, error) {
+	args := slices.Concat(s.Compiler[1:], s.Flags, more, []string{"-x", "c", s.Path})
+	command := exec.CommandContext(ctx, s.Compiler[0], args...)
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	command.Dir, command.Stdout, command.Stderr = s.Dir, &stdout, &stderr
+	err := command.Run()
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case errors.As(err, &exit) && stderr.Len() > 0:
+		return "", &CompilerError{stderr.String()}
+	case err != nil:
+		return "", fmt.Errorf("cannot run the compiler %s: %w", s.Compiler[0], err)
+	}
+	return stdout.String(), nil
+}
+
+// Preprocess returns the source as test mode sees it, with its line markers and macro definitions.
+func Preprocess(ctx context.Context, s Source) (string, error) {
+	// Fortified headers would swap the very calls that the templates protect.
+	return s.Run(ctx, "-E", "-dD", "-w", "-U_FORTIFY_SOURCE", "-DBIST_TEST", "-D__BIST__")
+}
+
+// Read turns what Preprocess returned into a unit. Where a part cannot be read, the compiler has the last word:
+// its message is the error, or, if it accepts the file, the part is listed in Unit.Unreadable.
+func Read(ctx context.Context, s Source, expanded string) (*syntax.Unit, error) {
+	unit := scan.Tokens(expanded, s.Dir)
+	if len(unit.Files) == 0 {
+		return nil, fmt.Errorf("%s: the output of %s -E has no line markers", s.Path, s.Compiler[0])
+	}
+	doubtful, err := parser.Parse(unit, s.Flags)
+	if doubtful {
+		if _, err := s.Run(ctx, "-fsyntax-only", "-w", "-DBIST_TEST"); err != nil {
+			return nil, err
+		}
+	}
+	return unit, err
+}
+
+// Load preprocesses and reads a source.
+func Load(ctx context.Context, s Source) (*syntax.Unit, error) {
+	expanded, err := Preprocess(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return Read(ctx, s, expanded)
+}

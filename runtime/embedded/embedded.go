@@ -1,0 +1,37 @@
+// Package embedded holds the C runtime, which is compiled into every test-mode program.
+package embedded
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"bist/internal/finding"
+)
+
+//go:embed c
+var sources embed.FS
+
+// Files returns the runtime's sources by name. Every .c file but Allocator belongs to one translation unit.
+func Files() map[string]string {
+	files := map[string]string{"rules.h": rulesHeader()}
+	entries, _ := fs.ReadDir(sources, "c")
+	for _, entry := range entries {
+		text, _ := sources.ReadFile("c/" + entry.Name())
+		files[entry.Name()] = string(text)
+	}
+	return files
+}
+
+// Allocator is the file that defines malloc and its kin. It is linked into executables only.
+const Allocator = "allocator.c"
+
+func rulesHeader() string {
+	var names, table strings.Builder
+	for _, info := range finding.Rules {
+		fmt.Fprintf(&names, "    BIST_RULE_%s,\n", strings.ToUpper(strings.ReplaceAll(string(info.Rule), "-", "_")))
+		fmt.Fprintf(&table, " {%q, %t},", info.Rule, info.Severity == finding.Error)
+	}
+	return fmt.Sprintf("enum bist_rule {\n%s};\n#define BIST_RULE_TABLE%s\n", &names, &table)
+}
