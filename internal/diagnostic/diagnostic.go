@@ -1,0 +1,158 @@
+// Package diagnostic prints findings for people: the first line, the source with a caret, the notes and a hint.
+package diagnostic
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+	"github.com/rivo/uniseg"
+	"golang.org/x/term"
+
+	"bist/internal/finding"
+)
+
+// Printer writes findings to one stream. It is not safe for concurrent use.
+type Printer struct {
+	// Source returns a file's text, or nil where its lines must not be shown. By default it reads the file.
+	Source func(path string) []byte
+
+	out     io.Writer
+	colored bool
+	dir     string
+	lines   map[string][]string
+}
+
+// NewPrinter returns a printer that uses colour only if out is a terminal and NO_COLOR is not set.
+func NewPrinter(out io.Writer) *Printer {
+	file, isFile := out.(*os.File)
+	dir, _ := os.Getwd()
+	return &Printer{
+		Source: func(path string) []byte {
+			text, _ := os.ReadFile(path) // a finding is still worth printing without its line
+			return text
+		},
+		out: out, dir: dir, lines: map[string][]string{},
+		colored: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	}
+}
+
+// Paint returns the text in the given style, if the printer uses colour.
+func (p *Printer) Paint(text string, style ...color.Attribute) string {
+	if !p.colored {
+		return text
+	}
+	brush := color.New(style...)
+	brush.EnableColor()
+	return brush.Sprint(text)
+}
+
+// Path returns a file's name for display: relative to the current folder if it lies within it.
+func (p *Printer) Path(path string) string {
+	if relative, err := filepath.Rel(p.dir, path); err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	return Printable(path)
+}
+
+// Print writes a finding. Remarks are lines to add before the hint.
+func (p *Printer) Print(f finding.Finding, remarks ...string) {
+	var text strings.Builder
+	tint := color.FgMagenta
+	if f.Severity == finding.Error {
+		tint = color.FgRed
+	}
+	fmt.Fprintf(&text, "%s %s %s [%s]\n", p.place(f.Position), p.Paint(string(f.Severity)+":", color.Bold, tint),
+		p.Paint(Printable(f.Message), color.Bold), Printable(string(f.Rule)))
+	p.excerpt(&text, f.Position, tint)
+	shown := f.Position
+	for _, note := range f.Notes {
+		fmt.Fprintf(&text, "%s %s %s\n", p.place(note.Position), p.Paint("note:", color.Bold, color.FgCyan), Printable(note.Message))
+		if note.Position != shown && !IsCaller(note) {
+			p.excerpt(&text, note.Position, color.FgCyan)
+			shown = note.Position
+		}
+	}
+	for _, remark := range remarks {
+		fmt.Fprintf(&text, "      = %s\n", Printable(remark))
+	}
+	if hint := Hint(f); hint != "" {
+		fmt.Fprintf(&text, "      = %s %s\n", p.Paint("hint:", color.Bold, color.FgGreen), Printable(hint))
+	}
+	_, _ = io.WriteString(p.out, text.String())
+}
+
+// Hint returns the finding's own hint, or else its rule's.
+func Hint(f finding.Finding) string {
+	info, _ := f.Rule.Info()
+	return cmp.Or(f.Hint, info.Hint)
+}
+
+func (p *Printer) place(at finding.Position) string {
+	at.File = p.Path(at.File)
+	return p.Paint(at.String()+":", color.Bold)
+}
+
+// The bytes of a very long line that are shown on each side of the caret.
+const reach = 100
+
+func (p *Printer) excerpt(text *strings.Builder, at finding.Position, tint color.Attribute) {
+	lines, known := p.lines[at.File]
+	if !known {
+		lines = Lines(p.Source(at.File))
+		p.lines[at.File] = lines
+	}
+	if at.Line < 1 || at.Line > len(lines) {
+		return
+	}
+	line := lines[at.Line-1]
+	split := min(max(at.Column-1, 0), len(line))
+	before, after := line[:split], line[split:]
+	if len(before) > reach {
+		before = "..." + before[len(before)-reach:]
+	}
+	if len(after) > reach {
+		after = after[:reach] + "..."
+	}
+	fmt.Fprintf(text, "%5d | %s\n", at.Line, Printable(before+after))
+	if at.Column > 0 {
+		fmt.Fprintf(text, "      | %s%s\n", blanks(Printable(before)), p.Paint("^", color.Bold, tint))
+	}
+}
+
+// blanks returns white space that is as wide as the text, whatever the width of a tab.
+func blanks(text string) string {
+	pieces := strings.Split(text, "\t")
+	for i, piece := range pieces {
+		pieces[i] = strings.Repeat(" ", uniseg.StringWidth(piece))
+	}
+	return strings.Join(pieces, "\t")
+}
+
+// Lines splits a source file into lines, without a byte-order mark or line ends.
+func Lines(source []byte) []string {
+	var lines []string
+	for line := range strings.Lines(string(bytes.TrimPrefix(source, []byte("\uFEFF")))) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}
+
+// Printable replaces what a terminal would obey instead of showing, and bytes that are not UTF-8.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// IsCaller reports whether a note is a frame of the call stack.
+func IsCaller(note finding.Note) bool { return strings.HasPrefix(note.Message, "called from") }
