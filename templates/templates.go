@@ -1,28 +1,87 @@
-// Package templates is the library of template functions.
+// Package templates is the library of template functions: one entry per function, which says what the function
+// reads, writes, allocates and frees. Static checks read those effects; at run time a wrapper that is generated from
+// them, BIST_<name>, stands in for the function.
+//
+// The built-in entries are in entries/, one file per family, in the form that a project uses in bist.toml. The
+// helpers that wrappers call are in c/.
 package templates
 
-// Library holds the built-in entries and a project's own.
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+)
+
+// OwnFamily is the family of a project's own entries.
+const OwnFamily = "project"
+
+// Library holds the built-in entries and a project's own. A nil Library has the built-in ones.
 type Library struct{ entries map[string]*Entry }
 
-// Entry describes one function.
-type Entry struct {
-	Name string
-	// Own marks a project's entry, which applies even though the project declares or defines the function.
-	Own bool
-	// Offers marks a function whose wrapper may call bist_offer when its result is discarded.
-	Offers bool
+// New returns the built-in library with a project's entries, which replace built-in ones of the same name.
+func New(own Definitions) (*Library, error) {
+	library := &Library{entries: map[string]*Entry{}}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		entry, err := newEntry(name, OwnFamily, own[name])
+		if err != nil {
+			return nil, fmt.Errorf("template.%s: %w", name, err)
+		}
+		library.entries[name] = entry
+	}
+	return library, nil
 }
 
 // Lookup returns a function's entry, or nil. It takes __builtin_memcpy for memcpy.
-func (l *Library) Lookup(name string) *Entry { return l.entries[name] }
+func (l *Library) Lookup(name string) *Entry {
+	if l != nil && l.entries[name] != nil {
+		return l.entries[name]
+	}
+	return builtIn()[strings.TrimPrefix(name, "__builtin_")]
+}
+
+// Entries returns all entries, by family and name.
+func (l *Library) Entries() []*Entry {
+	all := maps.Clone(builtIn())
+	if l != nil {
+		maps.Copy(all, l.entries)
+	}
+	return slices.SortedFunc(maps.Values(all), func(a, b *Entry) int {
+		return cmp.Or(cmp.Compare(a.Family, b.Family), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+//go:embed entries/*.toml
+var entryFiles embed.FS
+
+var builtIn = sync.OnceValue(func() map[string]*Entry {
+	entries := map[string]*Entry{}
+	files, _ := entryFiles.ReadDir("entries")
+	for _, file := range files {
+		var family struct{ Template Definitions }
+		if _, err := toml.DecodeFS(entryFiles, "entries/"+file.Name(), &family); err != nil {
+			panic(err)
+		}
+		for name, definition := range family.Template {
+			entry, err := newEntry(name, strings.TrimSuffix(file.Name(), ".toml"), definition)
+			if err != nil {
+				panic(fmt.Errorf("template.%s: %w", name, err))
+			}
+			entries[name] = entry
+		}
+	}
+	return entries
+})
 
 // Wrapper returns the C of the static function BIST_<Name>, which takes the function's arguments and stands in for
 // it, or "" if calls need none. The text goes at file scope, once, before the first function that calls it. If
 // declared, the function's own prototype is in sight there.
 func (e *Entry) Wrapper(declared bool) string { return "" }
-
-// Accepts reports whether a call with so many arguments fits the entry.
-func (e *Entry) Accepts(arguments int) bool { return true }
 
 // Prelude returns the declarations that wrappers need beside the runtime's library.h.
 func Prelude() string { return "" }

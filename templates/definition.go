@@ -1,0 +1,195 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Definitions are entries as they are written, by function: the [template.NAME] tables of bist.toml.
+type Definitions map[string]Definition
+
+// Definition is an entry as it is written. Strings name parameters, or are expressions over them;
+// docs/templates-own.md describes each key.
+type Definition struct {
+	Prototype string `toml:"prototype"`
+
+	Reads    []AccessDefinition `toml:"reads"`
+	Writes   []AccessDefinition `toml:"writes"`
+	Disjoint bool               `toml:"disjoint"`
+	Nullable []string           `toml:"nullable"`
+	Keeps    []string           `toml:"keeps"`
+	Printf   string             `toml:"printf"`
+	Scanf    string             `toml:"scanf"`
+	ListForm string             `toml:"list-form"`
+
+	Allocates *AllocationDefinition `toml:"allocates"`
+	Frees     string                `toml:"frees"`
+	Pool      string                `toml:"pool"`
+	Resets    bool                  `toml:"resets"`
+
+	Opens  bool   `toml:"opens"`
+	Closes string `toml:"closes"`
+	Stream string `toml:"stream"`
+
+	Returns     string `toml:"returns"`
+	ReturnsInto string `toml:"returns-into"`
+	MayBeNull   bool   `toml:"may-be-null"`
+	NoReturn    bool   `toml:"no-return"`
+
+	Outside string   `toml:"outside"`
+	Fails   *Failure `toml:"fails"`
+	Safer   string   `toml:"safer"`
+
+	Before string `toml:"before"`
+	After  string `toml:"after"`
+	Body   string `toml:"body"`
+}
+
+// AccessDefinition is an Access as it is written. Either At or String names the pointer.
+type AccessDefinition struct {
+	At     string `toml:"at"`
+	String string `toml:"string"`
+	Offset string `toml:"offset"`
+	Count  string `toml:"count"`
+	Most   string `toml:"most"`
+	When   string `toml:"when"`
+	Copied bool   `toml:"copied"`
+	From   string `toml:"from"`
+}
+
+// AllocationDefinition is an Allocation as it is written.
+type AllocationDefinition struct {
+	Size string `toml:"size"`
+	Set  bool   `toml:"set"`
+}
+
+// resolver turns a definition's names into an entry's indexes, and keeps the first error.
+type resolver struct {
+	entry *Entry
+	err   error
+}
+
+func (r *resolver) fail(key string, err error) {
+	if r.err == nil && err != nil {
+		r.err = fmt.Errorf("%s: %w", key, err)
+	}
+}
+
+func (r *resolver) require(holds bool, key, message string) {
+	if !holds {
+		r.fail(key, errors.New(message))
+	}
+}
+
+// pointer resolves a parameter that the entry uses as a pointer, which a typedef may hide.
+func (r *resolver) pointer(key, name string) Index {
+	if name == "" {
+		return None
+	}
+	index, err := r.entry.parameter(name)
+	if r.fail(key, err); err != nil {
+		return None
+	}
+	parameter := &r.entry.Parameters[index]
+	words := strings.Fields(parameter.Type)
+	last := words[len(words)-1]
+	arithmetic := !parameter.Pointer && (slices.Contains(typeKeywords, last) || last == "size_t")
+	r.require(!arithmetic, key, name+" is not a pointer")
+	parameter.Pointer = true
+	return index
+}
+
+func (r *resolver) pointers(key string, names ...string) []Index {
+	var indexes []Index
+	for _, name := range names {
+		if index := r.pointer(key, name); index != None {
+			indexes = append(indexes, index)
+		}
+	}
+	return indexes
+}
+
+func (r *resolver) expr(key, text string) *Expr {
+	if text == "" {
+		return nil
+	}
+	x, err := r.entry.parseExpr(text)
+	r.fail(key, err)
+	return x
+}
+
+func (r *resolver) accesses(key string, definitions []AccessDefinition) []Access {
+	var accesses []Access
+	for _, d := range definitions {
+		r.require((d.At == "") != (d.String == ""), key, "give either at or string")
+		r.require(d.At == "" || d.Count != "" || d.Most != "", key, "at needs a count or a most")
+		access := Access{
+			At: r.pointer(key, cmp.Or(d.At, d.String)), From: r.pointer(key, d.From),
+			Offset: r.expr(key, d.Offset), Count: r.expr(key, d.Count), Most: r.expr(key, d.Most),
+			When: r.expr(key, d.When), String: d.String != "", Copied: d.Copied,
+		}
+		r.require(!access.Most.Has(Result) && !access.Offset.Has(Result), key, "most and offset cannot use the result")
+		accesses = append(accesses, access)
+	}
+	return accesses
+}
+
+func (r *resolver) format(d Definition) *Format {
+	if d.Printf == "" && d.Scanf == "" {
+		return nil
+	}
+	e, kind := r.entry, Printf
+	if d.Scanf != "" {
+		kind = Scanf
+	}
+	format := &Format{Kind: kind, At: r.pointer(string(kind), cmp.Or(d.Scanf, d.Printf)), First: None}
+	if format.At == None {
+		return nil
+	}
+	format.Wide = strings.Contains(e.Parameters[format.At].Type, "wchar_t")
+	if e.Variadic {
+		format.First = Index(len(e.Parameters))
+	} else {
+		r.require(e.Parameters[len(e.Parameters)-1].Type == "va_list", string(kind),
+			"the prototype must end with ... or a va_list")
+	}
+	return format
+}
+
+func newEntry(name, family string, d Definition) (*Entry, error) {
+	e := &Entry{
+		Name: name, Family: family, Own: family == OwnFamily, Prototype: d.Prototype, definition: d,
+		Disjoint: d.Disjoint, Opens: d.Opens, MayBeNull: d.MayBeNull, NoReturn: d.NoReturn, Fails: d.Fails, Safer: d.Safer,
+		Pool: d.Pool != "", Resets: None,
+	}
+	if err := e.parsePrototype(); err != nil {
+		return nil, err
+	}
+	r := resolver{entry: e}
+	e.Reads, e.Writes = r.accesses("reads", d.Reads), r.accesses("writes", d.Writes)
+	for _, write := range e.Writes {
+		if write.From != None {
+			e.Reads = append(e.Reads, Access{At: write.From, Count: write.Count, When: write.When, Copied: true, From: None})
+		}
+	}
+	for _, index := range r.pointers("nullable", append([]string{d.Frees}, d.Nullable...)...) {
+		e.Parameters[index].Nullable = true
+	}
+	e.Keeps = r.pointers("keeps", d.Keeps...)
+	e.Format = r.format(d)
+	e.Offers = e.Format != nil && e.Format.Kind == Scanf && !e.Own
+	if d.Allocates != nil {
+		e.Allocates = &Allocation{Size: r.expr("allocates", d.Allocates.Size), Set: d.Allocates.Set}
+	}
+	e.Frees = r.pointer("frees", d.Frees)
+	if d.Resets {
+		e.Resets = r.pointer("pool", d.Pool)
+	}
+	e.Closes, e.Streams = r.pointer("closes", d.Closes), r.pointers("stream", d.Stream, d.Closes)
+	e.Returns, e.ReturnsInto = r.pointer("returns", d.Returns), r.pointer("returns-into", d.ReturnsInto)
+	e.Outside = r.expr("outside", d.Outside)
+	return e, r.err
+}
