@@ -33,6 +33,7 @@ func newRootCommand() *cobra.Command {
 		Example: `  bist instrument src/
   gcc -DBIST_TEST bist-out/*.c -o prog && ./prog
   bist report`,
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -42,14 +43,20 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-func execute() int {
-	err := newRootCommand().ExecuteContext(context.Background())
-	var status exitStatus
-	if err != nil && !errors.As(err, &status) {
+func execute() (status exitStatus) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(os.Stderr, "bist: a fault in bist itself:", cause)
+			status = statusIncomplete
+		}
+	}()
+	root := newRootCommand()
+	root.SetArgs(withLongStd(root, os.Args[1:]))
+	if err := root.ExecuteContext(context.Background()); err != nil && !errors.As(err, &status) {
 		fmt.Fprintln(os.Stderr, "bist:", err)
-		status = statusIncomplete
+		return statusIncomplete
 	}
-	return int(status)
+	return status
 }
 
-func main() { os.Exit(execute()) }
+func main() { os.Exit(int(execute())) }

@@ -1,0 +1,145 @@
+// Package cflags takes apart the command line of gcc or clang.
+package cflags
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Role says what an argument is for.
+type Role uint8
+
+// The roles.
+const (
+	Compile    Role = iota // anything not listed below: it may matter to every stage
+	Preprocess             // -I, -D, -include and their kin
+	Depend                 // -MD and its kin: a dependency file on the side
+	Link                   // -l, -L, -Wl, -shared: only the linker cares
+	Stage                  // -c, -S, -E: where the compiler stops
+	Output                 // -o
+	Language               // -x
+	Input                  // a file
+)
+
+// Argument is an option with its value, or a file.
+type Argument struct {
+	Words []string // as they were given
+	Role  Role
+	// Option is the option's name, and Value its value or the file's name. Only known options are split.
+	Option, Value string
+	// Language is the -x that governs an Input, or "" where its suffix does.
+	Language string
+}
+
+// Line is a compiler's arguments, without the compiler.
+type Line []Argument
+
+// Parse takes the arguments apart. Response files must have been expanded.
+func Parse(words []string) Line {
+	var line Line
+	language := ""
+	for len(words) > 0 {
+		argument := first(words)
+		words = words[len(argument.Words):]
+		switch argument.Role {
+		case Language:
+			language = strings.TrimPrefix(argument.Value, "none")
+		case Input:
+			argument.Language = language
+		}
+		line = append(line, argument)
+	}
+	return line
+}
+
+func first(words []string) Argument {
+	word := words[0]
+	argument := Argument{Words: words[:1], Option: word}
+	if word == "-" || !strings.HasPrefix(word, "-") {
+		return Argument{Words: words[:1], Role: Input, Value: word}
+	}
+	if role, known := plainOptions[word]; known {
+		argument.Role = role
+		return argument
+	}
+	for _, option := range valueOptions {
+		value, matches := strings.CutPrefix(word, option.name)
+		switch {
+		case matches && value == "" && option.form != joined && len(words) > 1:
+			return Argument{Words: words[:2], Role: option.role, Option: option.name, Value: words[1]}
+		case matches && value != "" && option.form != separate:
+			return Argument{Words: words[:1], Role: option.role, Option: option.name, Value: value}
+		}
+	}
+	return argument
+}
+
+// IsC reports whether the argument is a C source that has not been preprocessed.
+func (a Argument) IsC() bool {
+	return a.Role == Input && (a.Language == "c" || a.Language == "" && filepath.Ext(a.Value) == ".c")
+}
+
+// Words returns the words of the arguments that have one of the roles, in order.
+func (l Line) Words(roles ...Role) []string {
+	var words []string
+	for _, argument := range l {
+		if slices.Contains(roles, argument.Role) {
+			words = append(words, argument.Words...)
+		}
+	}
+	return words
+}
+
+// SourceFlags returns the flags that decide what a source means.
+func (l Line) SourceFlags() []string { return l.Words(Compile, Preprocess) }
+
+// Has reports whether any of the options is given.
+func (l Line) Has(options ...string) bool {
+	return slices.ContainsFunc(l, func(a Argument) bool { return slices.Contains(options, a.Option) })
+}
+
+// Value returns the value that an option was last given, or "".
+func (l Line) Value(option string) string {
+	for _, argument := range slices.Backward(l) {
+		if argument.Option == option {
+			return argument.Value
+		}
+	}
+	return ""
+}
+
+// Without returns the line less the arguments that match.
+func (l Line) Without(matches func(Argument) bool) Line {
+	return slices.DeleteFunc(slices.Clone(l), matches)
+}
+
+// All returns every word.
+func (l Line) All() []string {
+	var words []string
+	for _, argument := range l {
+		words = append(words, argument.Words...)
+	}
+	return words
+}
+
+// Anchored returns the line with its relative paths made absolute, as seen from dir.
+func (l Line) Anchored(dir string) Line {
+	anchored := slices.Clone(l)
+	for i, a := range anchored {
+		if a.Role != Input && !slices.Contains(pathOptions, a.Option) ||
+			filepath.IsAbs(a.Value) || a.Value == "" || a.Value == "-" || a.Value[0] == '=' {
+			continue
+		}
+		path := filepath.Join(dir, a.Value)
+		// These two also search the include path.
+		if (a.Option == "-include" || a.Option == "-imacros") && !exists(path) {
+			continue
+		}
+		anchored[i].Value, anchored[i].Words = path, []string{a.Option + path}
+		if len(a.Words) == 2 {
+			anchored[i].Words = []string{a.Option, path}
+		}
+	}
+	return anchored
+}

@@ -1,0 +1,169 @@
+// Package project turns the paths on a command line into sources, each with its compiler and flags, and loads them.
+//
+// A source's flags are, in this order: those of its build (from compile_commands.json, or recorded by "bist cc"),
+// those of bist.toml, and those of the command line.
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bist/internal/datadir"
+	"bist/internal/settings"
+	"bist/preproc"
+	"bist/preproc/cflags"
+)
+
+// OutputMark names the file by which bist knows a folder of its own making. No sources are looked for in one.
+const OutputMark = ".bist-out"
+
+// Options is what the command line says about compiling.
+type Options struct {
+	Compiler []string
+	Flags    []string
+	Database string // a compile_commands.json, or its folder
+}
+
+// Project is the sources that a command works on.
+type Project struct {
+	Dir      string   // the working folder, absolute
+	Paths    []string // as they were given
+	Sources  []preproc.Source
+	Settings *settings.Settings
+	// LinkFlags holds the libraries and linker options among the flags of bist.toml and the command line.
+	LinkFlags []string
+}
+
+// Open finds the C files that the paths name or hold, and the way to compile each.
+func Open(paths []string, options Options) (*Project, error) {
+	dir, err := WorkingDir()
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Dir: dir, Paths: paths}
+	if p.Settings, err = settings.Find(append(slices.Clone(paths), dir)...); err != nil {
+		return nil, err
+	}
+	known, err := knownBuilds(p, options.Database)
+	if err != nil {
+		return nil, err
+	}
+	lasting := cflags.Parse(p.Settings.Flags()).Anchored(p.Settings.Dir())
+	given := cflags.Parse(cflags.Expand(options.Flags, dir))
+	p.LinkFlags = slices.Concat(lasting, given).Words(cflags.Link, cflags.Input)
+	seen := map[string]bool{}
+	for _, path := range paths {
+		files, err := cFiles(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			absolute := p.Abs(file)
+			source, listed := known.source(absolute)
+			if seen[absolute] || options.Database != "" && !listed && file != filepath.Clean(path) {
+				continue
+			}
+			seen[absolute] = true
+			here := given
+			if source.Dir == "" {
+				source = preproc.Source{Path: file, Dir: dir, Compiler: p.Settings.Compiler()}
+			} else if source.Dir != dir {
+				here = given.Anchored(dir)
+			}
+			if len(options.Compiler) > 0 {
+				source.Compiler = slices.Clone(options.Compiler)
+				if strings.Contains(source.Compiler[0], "/") {
+					source.Compiler[0] = p.Abs(source.Compiler[0])
+				}
+			} else if len(source.Compiler) == 0 {
+				source.Compiler = []string{cflags.DefaultCompiler}
+			}
+			source.Flags = slices.Concat(source.Flags, lasting.SourceFlags(), here.SourceFlags())
+			p.Sources = append(p.Sources, source)
+		}
+	}
+	if len(p.Sources) == 0 {
+		if options.Database != "" {
+			return nil, fmt.Errorf("%s lists no C file in %s", options.Database, strings.Join(paths, ", "))
+		}
+		return nil, fmt.Errorf("no C file in %s", strings.Join(paths, ", "))
+	}
+	return p, nil
+}
+
+// WorkingDir returns the working folder without symbolic links, so that ".." means what it means to a compiler.
+func WorkingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the working folder: %w", err)
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// DataDir returns the folder for the maps and run data of what this command builds.
+func (p *Project) DataDir() string { return datadir.In(p.Dir) }
+
+// Abs returns the absolute form of a path on the command line.
+func (p *Project) Abs(path string) string { return AbsPath(preproc.Source{Path: path, Dir: p.Dir}) }
+
+// AbsPath returns a source's absolute path, as its unit's first file has it.
+func AbsPath(source preproc.Source) string {
+	if filepath.IsAbs(source.Path) {
+		return filepath.Clean(source.Path)
+	}
+	return filepath.Join(source.Dir, source.Path)
+}
+
+// Name returns a source's path for messages: relative where it lies below the working folder.
+func Name(source preproc.Source) string {
+	path := AbsPath(source)
+	if dir, err := WorkingDir(); err == nil && datadir.Holds(dir, path) {
+		relative, _ := filepath.Rel(dir, path)
+		return cmp.Or(relative, path)
+	}
+	return path
+}
+
+// cFiles returns a file itself, or the .c files in and below a folder.
+func cFiles(path string) ([]string, error) {
+	path = filepath.Clean(path)
+	info, err := os.Stat(path)
+	switch {
+	case os.IsNotExist(err):
+		return nil, fmt.Errorf("%s: no such file or folder", path)
+	case err != nil:
+		return nil, err
+	case !info.IsDir() && (filepath.Ext(path) != ".c" || !info.Mode().IsRegular()):
+		return nil, fmt.Errorf("%s: not a .c file or a folder", path)
+	case !info.IsDir():
+		return []string{path}, nil
+	}
+	var files []string
+	// The trailing separator lets the walk start at a symbolic link.
+	err = filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
+		switch file = filepath.Clean(file); {
+		case err != nil || file == path:
+			return err
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "CMakeFiles" ||
+			entry.Name() == "meson-private" || IsOutput(file)):
+			return fs.SkipDir
+		case filepath.Ext(file) == ".c" && !strings.HasPrefix(entry.Name(), "."):
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+				files = append(files, file)
+			}
+		}
+		return nil
+	})
+	return files, err
+}
+
+// IsOutput reports whether bist made a folder.
+func IsOutput(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, OutputMark))
+	return err == nil
+}
