@@ -58,3 +58,8 @@ func withLongStd(root *cobra.Command, args []string) []string {
 	}
 	return args
 }
+
+// addCoverageOnly gives --coverage-only to a command that instruments.
+func addCoverageOnly(command *cobra.Command, value *bool) {
+	command.Flags().BoolVar(value, "coverage-only", false, "record coverage, and check nothing")
+}

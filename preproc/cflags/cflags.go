@@ -99,6 +99,11 @@ func (l Line) Has(options ...string) bool {
 	return slices.ContainsFunc(l, func(a Argument) bool { return slices.Contains(options, a.Option) })
 }
 
+// Incomplete reports whether the line ends with an option that lacks its value.
+func (l Line) Incomplete() bool {
+	return len(l) > 0 && len(first(append(slices.Clone(l[len(l)-1].Words), "")).Words) > len(l[len(l)-1].Words)
+}
+
 // Value returns the value that an option was last given, or "".
 func (l Line) Value(option string) string {
 	for _, argument := range slices.Backward(l) {

@@ -136,7 +136,7 @@ func (b builds) add(command compileCommand) (err error) {
 	}
 	compiler, arguments := cflags.SplitCommand(words)
 	source := preproc.Source{
-		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{compiler},
+		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{cmp.Or(compiler, cflags.DefaultCompiler)},
 		Flags: cflags.Parse(cflags.Expand(arguments, command.Directory)).SourceFlags(),
 	}
 	if path := resolved(AbsPath(source)); b[path].Dir == "" && filepath.Ext(path) == ".c" {

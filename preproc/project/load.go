@@ -45,10 +45,27 @@ func Load[T any](ctx context.Context, label string, sources []preproc.Source,
 		}
 		return use(source, unit)
 	})
-	return slices.DeleteFunc(results, func(result Result[T]) bool {
-		_, fragment := included.Load(AbsPath(result.Source))
-		return fragment && Rejected(result.Err)
+	return withoutFragments(results, func(path string) bool {
+		_, fragment := included.Load(path)
+		return fragment
 	})
+}
+
+// WithoutFragments drops the failures of files that are not meant to compile alone: those that a good one includes.
+func WithoutFragments[T any](results []Result[T], filesOf func(T) []string) []Result[T] {
+	included := map[string]bool{}
+	for _, result := range results {
+		if result.Err == nil {
+			for _, path := range filesOf(result.Value) {
+				included[path] = true
+			}
+		}
+	}
+	return withoutFragments(results, func(path string) bool { return included[path] })
+}
+
+func withoutFragments[T any](results []Result[T], included func(path string) bool) []Result[T] {
+	return slices.DeleteFunc(results, func(r Result[T]) bool { return Rejected(r.Err) && included(AbsPath(r.Source)) })
 }
 
 // Rejected reports whether an error is the compiler's verdict on a source.

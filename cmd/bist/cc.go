@@ -1,0 +1,47 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"bist/instrument/wrapper"
+)
+
+func init() { commands = append(commands, newCCCommand) }
+
+func newCCCommand() *cobra.Command {
+	var options wrapper.Options
+	command := &cobra.Command{
+		Use:   "cc [COMPILER] ARGS...",
+		Short: "Stand in for the compiler, and build in test mode",
+		Long: `Stand in for the compiler, and build in test mode.
+
+The arguments are the compiler's, and so are the diagnostics and the exit status. The compiler is gcc, unless one is
+named here or in bist.toml. bist's own flags come first. Each file's flags are recorded, so that after one build the
+other commands need none.`,
+		Example: `  make CC="bist cc"
+  bist cc clang -O2 main.c -o prog
+  cmake -B build -DCMAKE_C_COMPILER_LAUNCHER="bist;cc"`,
+		DisableFlagParsing:    true,
+		DisableFlagsInUseLine: true,
+		RunE: func(command *cobra.Command, args []string) error {
+			for ; len(args) > 0 && (args[0] == "--coverage-only" || args[0] == "--show"); args = args[1:] {
+				if err := command.Flags().Parse(args[:1]); err != nil {
+					return err
+				}
+			}
+			if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+				return command.Help()
+			}
+			err := wrapper.Run(command.Context(), args, options)
+			if status, failed := errors.AsType[wrapper.Status](err); failed {
+				return exitStatus(status)
+			}
+			return err
+		},
+	}
+	addCoverageOnly(command, &options.CoverageOnly)
+	command.Flags().BoolVar(&options.Show, "show", false, "print the test-mode text instead of compiling it")
+	return command
+}

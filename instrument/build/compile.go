@@ -1,0 +1,111 @@
+package build
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bist/instrument"
+	"bist/instrument/runtimelib"
+	"bist/instrument/testmode"
+	"bist/preproc"
+	"bist/preproc/cflags"
+)
+
+// Job is the compilation of one test-mode text.
+type Job struct {
+	Text    *testmode.Text
+	Runtime *runtimelib.Library
+	// Standalone puts the runtime into the output, and with Allocator the allocator too if main is there. It is
+	// for an object whose link bist may never see.
+	Standalone, Allocator bool
+	Stage                 string // -c or -S
+	Output                string
+}
+
+// Source returns the whole of what the compiler is given.
+func (j Job) Source() (parts []string, err error) {
+	var imports []string
+	var runtime, allocator string
+	if j.Standalone {
+		var failures [3]error
+		imports, failures[0] = j.Runtime.Imports()
+		runtime, failures[1] = j.Runtime.RuntimeText()
+		if j.Allocator && j.Text.Defines("main") && !j.Text.Defines("malloc") {
+			allocator, failures[2] = j.Runtime.AllocatorText()
+		}
+		err = errors.Join(failures[:]...)
+	}
+	// The marker's 3 makes the rest a system header, where the compiler allows its extensions.
+	parts = []string{"# 1 \"<bist>\" 3\n", j.Text.Opening(j.Text.Unit.Predefined, imports), instrument.Prelude(), "\n"}
+	for _, segment := range j.Text.Output.Segments {
+		parts = append(parts, segment.Text)
+	}
+	return append(parts, runtime, allocator), err
+}
+
+// Run compiles the text, by way of a file in a scratch folder.
+func (j Job) Run(ctx context.Context, scratch string) error {
+	source := j.Text.Source
+	dir, err := os.MkdirTemp(scratch, "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	// With the source's name, and the folder mapped back, the object tells nothing of the scratch folder.
+	path := filepath.Join(dir, filepath.Base(source.Path))
+	if err := j.write(path); err != nil {
+		return err
+	}
+	// Link-time optimization would hide the runtime's symbols from the linker until too late.
+	return Compiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
+		"-w", "-fno-lto", "-fdebug-prefix-map=" + dir + "=" + filepath.Dir(source.Path),
+		j.Stage, "-x", "c", path, "-o", j.Output,
+	}))
+}
+
+func (j Job) write(path string) error {
+	parts, err := j.Source()
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(file, 1<<16)
+	for _, part := range parts {
+		_, _ = out.WriteString(part) // Flush repeats the error
+	}
+	return errors.Join(out.Flush(), file.Close())
+}
+
+// secondPassFlags returns the flags that still apply to text that has been preprocessed.
+func secondPassFlags(flags []string) []string {
+	return cflags.Parse(flags).Without(func(a cflags.Argument) bool {
+		return a.Role != cflags.Compile || a.Option == "-pedantic-errors" || strings.HasPrefix(a.Option, "-Werror")
+	}).All()
+}
+
+// Compiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
+func Compiler(ctx context.Context, source preproc.Source, arguments []string) error {
+	command := exec.CommandContext(ctx, source.Compiler[0], slices.Concat(source.Compiler[1:], arguments)...)
+	var messages strings.Builder
+	command.Dir, command.Stdout, command.Stderr = source.Dir, os.Stdout, &messages
+	err := command.Run()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && messages.Len() > 0:
+		return &preproc.CompilerError{Output: messages.String()}
+	case err != nil:
+		return fmt.Errorf("cannot run the compiler %s: %w", source.Compiler[0], err)
+	}
+	return nil
+}

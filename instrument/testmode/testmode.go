@@ -1,0 +1,104 @@
+// Package testmode takes a source to its test-mode text. The tree writer, the compiler wrapper and the build of a
+// program all start here.
+package testmode
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"bist/instrument"
+	"bist/instrument/probe"
+	"bist/internal/settings"
+	"bist/internal/toolcache"
+	"bist/preproc"
+	"bist/preproc/project"
+	"bist/preproc/syntax"
+	"bist/templates"
+)
+
+// Options says how to instrument the sources of one command.
+type Options struct {
+	Settings     *settings.Settings
+	Templates    *templates.Library
+	DataDir      string // absolute
+	CoverageOnly bool
+	Threads      bool // some part of the program has threads
+}
+
+// Text is an instrumented source.
+type Text struct {
+	Source preproc.Source
+	ID     string
+	Unit   *syntax.Unit
+	Output *instrument.Output
+	// Expanded is the preprocessor's output.
+	Expanded string
+}
+
+// version changes with bist itself.
+var version = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	return toolcache.ProgramStamp(path)
+})
+
+// Key returns a digest of all that shapes a source's text, but for the files that the preprocessor reads.
+func (o Options) Key(source preproc.Source) string {
+	return toolcache.Key(slices.Concat(
+		[]string{version(), o.Settings.Path, string(o.Settings.Text), o.DataDir, fmt.Sprint(o.CoverageOnly, o.Threads)},
+		[]string{source.Dir, source.Path, toolcache.ProgramStamp(source.Compiler[0])}, source.Compiler, source.Flags)...)
+}
+
+// Make instruments a source. A fault in any stage comes back as an error.
+func Make(ctx context.Context, source preproc.Source, options Options) (*Text, error) {
+	return project.Contained(source, func(source preproc.Source) (*Text, error) {
+		expanded, err := preproc.Preprocess(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		unit, err := preproc.Read(ctx, source, expanded)
+		if err != nil {
+			return nil, err
+		}
+		// Columns and comments are in the files alone.
+		parts := []string{options.Key(source), expanded}
+		for _, file := range unit.Files {
+			parts = append(parts, string(file.Text))
+		}
+		text := &Text{Source: source, ID: toolcache.Key(parts...)[:16], Unit: unit, Expanded: expanded}
+		text.Output = instrument.Rewrite(unit, instrument.Options{
+			Probes:       probe.Options{UnitID: text.ID, DataDir: options.DataDir},
+			CoverageOnly: options.CoverageOnly,
+			Flags:        source.Flags,
+			Templates:    options.Templates,
+			Enabled:      options.Settings.Enabled,
+		})
+		return text, nil
+	})
+}
+
+// Defines reports whether the source defines a function or object that other files can name.
+func (t *Text) Defines(name string) bool {
+	symbol := t.Unit.Symbols[name]
+	return symbol != nil && symbol.Defined && symbol.Storage == syntax.External ||
+		slices.ContainsFunc(t.Unit.Unreadable, func(u syntax.Unreadable) bool { return u.Function == name })
+}
+
+// Warnings returns a line for each part of the project's files that stays unchecked.
+func (t *Text) Warnings() []string {
+	var lines []string
+	for _, part := range t.Unit.Unreadable {
+		if file := t.Unit.FileOf(part.Token); !file.System {
+			what := "a declaration"
+			if part.Function != "" {
+				what = fmt.Sprintf("function '%s'", part.Function)
+			}
+			place := t.Unit.Position(part.Token)
+			place.File = project.Name(preproc.Source{Path: place.File})
+			lines = append(lines, fmt.Sprintf("%s: warning: bist cannot read %s, which stays unchecked: %s", place, what, part.Reason))
+		}
+	}
+	return lines
+}

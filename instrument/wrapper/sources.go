@@ -1,0 +1,185 @@
+package wrapper
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"bist/instrument/build"
+	"bist/instrument/runtimelib"
+	"bist/instrument/testmode"
+	"bist/internal/atomicfile"
+	"bist/internal/datadir"
+	"bist/internal/settings"
+	"bist/internal/toolcache"
+	"bist/preproc"
+	"bist/preproc/cflags"
+	"bist/preproc/project"
+)
+
+// instruments reports whether an argument is a source for bist to instrument.
+func (c *call) instruments(a cflags.Argument) bool {
+	// A C++ compiler takes a .c file for C++.
+	if !a.IsC() || a.Language == "" && strings.Contains(filepath.Base(c.compiler[0]), "++") {
+		return false
+	}
+	return a.Value == "-" || !testmode.IsInstrumented(a.Value)
+}
+
+// compileSources compiles the C sources, and returns what is left of the line. In a link, objects take their places.
+func (c *call) compileSources(ctx context.Context) (cflags.Line, error) {
+	var rest cflags.Line
+	add := func(language, input string) {
+		if language = cmp.Or(language, "none"); language != cmp.Or(rest.Value("-x"), "none") {
+			rest = append(rest, cflags.Parse([]string{"-x", language})...)
+		}
+		rest = append(rest, cflags.Argument{Words: []string{input}, Role: cflags.Input, Value: input})
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	// Each file's diagnostics wait for those of the one before.
+	turn := make(chan struct{})
+	close(turn)
+	for i, argument := range c.line {
+		switch {
+		case c.instruments(argument):
+			output := cmp.Or(c.line.Value("-o"), stem(filepath.Base(argument.Value))+strings.NewReplacer("-c", ".o", "-S", ".s").Replace(c.stage()))
+			if c.stage() == "" {
+				output = filepath.Join(c.scratch, strconv.Itoa(i)+"-"+stem(filepath.Base(argument.Value))+".o")
+				add("", output)
+			}
+			mine, next := turn, make(chan struct{})
+			turn = next
+			group.Go(func() error { return c.compile(ctx, argument.Value, output, mine, next) })
+		case argument.Role == cflags.Input:
+			add(argument.Language, argument.Value)
+		case argument.Role != cflags.Language:
+			rest = append(rest, argument)
+		}
+	}
+	return rest, group.Wait()
+}
+
+func (c *call) compile(ctx context.Context, path, output string, turn <-chan struct{}, done chan<- struct{}) error {
+	source, err := c.source(path)
+	if err != nil {
+		close(done)
+		return err
+	}
+	diagnosed := make(chan error, 1)
+	go func() {
+		defer close(done)
+		<-turn
+		diagnosed <- c.run(ctx, c.diagnosticArguments(source, path))
+	}()
+	options, err := c.options(source)
+	var job build.Job
+	if err == nil {
+		job = build.Job{Standalone: !c.links(), Allocator: !c.CoverageOnly, Stage: cmp.Or(c.stage(), "-c"), Output: output}
+		job.Runtime, err = runtimelib.For(ctx, source, options.DataDir)
+	}
+	if err != nil {
+		return cmp.Or(<-diagnosed, err)
+	}
+	job.Text, err = testmode.Make(ctx, source, options)
+	if rejection := <-diagnosed; rejection != nil {
+		return rejection
+	}
+	if err == nil {
+		for _, warning := range job.Text.Warnings() {
+			fmt.Fprintln(os.Stderr, warning)
+		}
+		if c.Show {
+			return show(job)
+		}
+		if err = job.Run(ctx, c.scratch); err == nil {
+			return c.record(job.Text, options, path)
+		}
+	}
+	if ctx.Err() != nil || c.Show {
+		return err
+	}
+	return c.compileUnchecked(ctx, source, job, err)
+}
+
+// compileUnchecked lets the compiler have the last word on a source whose test-mode build failed.
+func (c *call) compileUnchecked(ctx context.Context, source preproc.Source, job build.Job, cause error) error {
+	if err := c.run(ctx, slices.Concat(source.Flags, []string{"-w", "-DBIST_TEST", job.Stage, "-x", "c", source.Path, "-o", job.Output})); err != nil {
+		return err
+	}
+	if project.Rejected(cause) {
+		cause = build.Miscarriage(source, cause)
+	}
+	fmt.Fprintf(os.Stderr, "bist: warning: %v; it is compiled without checks\n", cause)
+	return nil
+}
+
+func show(job build.Job) error {
+	job.Standalone = false
+	parts, err := job.Source()
+	if err == nil {
+		_, err = io.WriteString(os.Stdout, strings.Join(parts, ""))
+	}
+	return err
+}
+
+// source returns the way to preprocess an input. Standard input is kept as a file, which reports can then show.
+func (c *call) source(path string) (preproc.Source, error) {
+	source := preproc.Source{Path: path, Dir: c.dir, Compiler: c.compiler, Flags: c.line.SourceFlags()}
+	if path != "-" {
+		return source, nil
+	}
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return source, err
+	}
+	source.Path = filepath.Join(datadir.In(c.dir), "stdin", toolcache.Key(string(text))+".c")
+	source.Flags = slices.Concat([]string{"-iquote", ".", "-fmacro-prefix-map=" + source.Path + "=<stdin>"}, source.Flags)
+	return source, atomicfile.Write(source.Path, text, 0o666)
+}
+
+func (c *call) options(source preproc.Source) (testmode.Options, error) {
+	path := project.AbsPath(source)
+	s, err := settings.Find(path, c.dir)
+	if err != nil {
+		return testmode.Options{}, err
+	}
+	options, err := testmode.NewOptions(s, datadir.ForSource(path, c.dir))
+	options.CoverageOnly, options.Threads = c.CoverageOnly, testmode.FlagsShowThreads(c.line.All())
+	return options, err
+}
+
+// record keeps what later commands need to know of a source.
+func (c *call) record(text *testmode.Text, options testmode.Options, path string) error {
+	if path == "-" {
+		return nil
+	}
+	return project.Record(options.DataDir, text.Source)
+}
+
+// diagnosticArguments returns the arguments that make the compiler judge a source, and write its dependency file.
+func (c *call) diagnosticArguments(source preproc.Source, path string) []string {
+	arguments := slices.Concat(source.Flags, c.line.Words(cflags.Depend))
+	if c.line.Has("-MD", "-MMD") {
+		// The compiler would derive these two from its output.
+		target := cmp.Or(c.line.Value("-o"), stem(filepath.Base(path))+".o")
+		if !c.line.Has("-MF") {
+			arguments = append(arguments, "-MF", stem(target)+".d")
+		}
+		if !c.line.Has("-MT", "-MQ") {
+			arguments = append(arguments, "-MQ", target)
+		}
+	}
+	return append(arguments, "-DBIST_TEST", "-fsyntax-only", "-x", "c", source.Path)
+}
+
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
