@@ -1,0 +1,274 @@
+package activity
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bist/protocol/expr"
+	"bist/protocol/model"
+)
+
+// reader gives labels their meaning. A label that is not an expression over known names stays prose.
+type reader struct {
+	*Machine
+	constants map[string]*expr.Expr
+}
+
+var (
+	inputVerb  = regexp.MustCompile(`(?i)^(?:(?:receives?|recv|reads?|awaits?|waits? for)\s+|接收\s*|\?\s*)(.+)`)
+	outputVerb = regexp.MustCompile(`(?i)^(?:(?:sends?|transmits?|(?:reply|replies|responds?)(?: with)?)\s+|(?:发送|發送)\s*|!\s*)(.+)`)
+	assignment = regexp.MustCompile(`^(` + expr.Identifier + `)\s*(?:(\+\+|--)|(:|[-+*/%&|^])?=([^=].*))$`)
+	withFields = regexp.MustCompile(`^(.+?)\s*\((.*=.*)\)$`)
+	separator  = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|\\n|[;\n]`)
+	operator   = regexp.MustCompile(`[<>=]|&&|\|\|`)
+	word       = regexp.MustCompile(expr.Identifier)
+	yes        = regexp.MustCompile(`(?i)^\[?(?:yes|y|true|是)\]?$`)
+	no         = regexp.MustCompile(`(?i)^\[?(?:no|n|false|否)\]?$`)
+	otherwise  = regexp.MustCompile(`(?i)^\[?(?:else|default|other|others|otherwise|)\]?$`)
+)
+
+// clauses splits an action's label at its semicolons and line breaks.
+func clauses(label string) []string {
+	marked := separator.ReplaceAllStringFunc(label, func(s string) string {
+		if s[0] == '"' {
+			return s
+		}
+		return "\x00"
+	})
+	return strings.Split(marked, "\x00")
+}
+
+// assignmentIn reads a clause as an assignment. The value is nil if it is not an expression.
+func (r reader) assignmentIn(clause string) (Assignment, bool) {
+	match := assignment.FindStringSubmatch(strings.TrimSpace(clause))
+	if match == nil {
+		return Assignment{}, false
+	}
+	a, self := Assignment{Name: match[1]}, &expr.Expr{Kind: expr.Name, Text: match[1]}
+	if match[2] != "" {
+		a.Value = expr.Apply(match[2][:1], self, expr.Int(1))
+	} else if value, err := expr.Parse(match[4]); err == nil {
+		if a.Value = inline(value, r.constants); match[3] != "" && match[3] != ":" {
+			a.Value = expr.Apply(match[3], self, a.Value)
+		}
+	}
+	return a, true
+}
+
+// findVariables adds those that are never declared, but only ever given values that can be followed.
+func (r reader) findVariables(nodes []*node) error {
+	type use struct {
+		Assignment
+		line int
+	}
+	var uses []use
+	implied := map[string]bool{}
+	for _, n := range nodes {
+		for _, clause := range clauses(n.text) {
+			a, ok := r.assignmentIn(clause)
+			if !ok || n.kind != action {
+				continue
+			}
+			if r.constants[a.Name] != nil || r.isField(a.Name) && r.Variables[a.Name] == nil {
+				return r.Refuse(n.line, a.Name+" is a constant or a field, so it cannot be assigned")
+			}
+			if uses = append(uses, use{a, n.line}); r.Variables[a.Name] == nil {
+				r.Variables[a.Name], implied[a.Name] = expr.Int(0), true
+			}
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, u := range uses {
+			switch {
+			case r.Variables[u.Name] == nil || u.Value != nil && r.unknownName(u.Value) == "":
+			case implied[u.Name]:
+				delete(r.Variables, u.Name)
+				changed = true
+			default:
+				return r.Refuse(u.line, fmt.Sprintf("the value given to %s is not an expression over variables, constants and fields", u.Name))
+			}
+		}
+	}
+	return nil
+}
+
+func (r reader) isField(name string) bool {
+	return slices.ContainsFunc(r.Fields, func(f *Field) bool { return name == f.Name || name == f.Message+"."+f.Name })
+}
+
+func (r reader) unknownName(e *expr.Expr) string {
+	switch {
+	case e.Kind == expr.Name && r.Variables[e.Text] == nil && !r.isField(e.Text):
+		return e.Text
+	case e.Kind == expr.Operation && e.Text == "valid" && len(r.FieldsOf(e.Operands[0].Text)) > 0:
+		return ""
+	}
+	for _, operand := range e.Operands {
+		if name := r.unknownName(operand); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// expression returns nil for prose.
+func (r reader) expression(text string) *expr.Expr {
+	e, err := expr.Parse(strings.TrimRight(text, "?？ "))
+	if err != nil || r.unknownName(inline(e, r.constants)) != "" {
+		return nil
+	}
+	return e
+}
+
+func (r reader) action(n *node) (Effect, error) {
+	var effect Effect
+	var prose []string
+	for _, clause := range clauses(n.text) {
+		if a, ok := r.assignmentIn(clause); ok && r.Variables[a.Name] != nil {
+			effect.Assignments = append(effect.Assignments, a)
+		} else {
+			prose = append(prose, clause)
+		}
+	}
+	text := plain(strings.Join(prose, " "))
+	if match := inputVerb.FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "input") {
+		effect.Input = match[1]
+	} else if match := outputVerb.FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "output") {
+		effect.Output = match[1]
+	} else if n.stereotype == "input" {
+		effect.Input = text
+	} else if n.stereotype == "output" {
+		effect.Output = text
+	}
+	match := withFields.FindStringSubmatch(effect.Output)
+	if match == nil {
+		return effect, nil
+	}
+	list, err := expr.ParseList(match[2])
+	if err != nil {
+		return effect, nil
+	}
+	for _, e := range list {
+		if e.Kind != expr.Operation || e.Text != "==" || e.Operands[0].Kind != expr.Name {
+			return effect, r.Refuse(n.line, "an output's fields are written as NAME(field = value, ...), with a comparison in parentheses")
+		}
+		if name := r.unknownName(inline(e.Operands[1], r.constants)); name != "" {
+			return effect, r.Refuse(n.line, name+" is not a variable, a constant or a field")
+		}
+		effect.Fields = append(effect.Fields, Assignment{e.Operands[0].Text, e.Operands[1]})
+	}
+	effect.Output = match[1]
+	return effect, nil
+}
+
+// guards returns the effect of each exit of a judge: a guard that can be solved, or a condition in prose.
+func (r reader) guards(n *node) []Effect {
+	guards := r.twoWay(n)
+	if n.cases {
+		guards = r.manyWay(n)
+	}
+	effects := make([]Effect, len(n.exits))
+	for i := range effects {
+		if guards != nil {
+			effects[i].Guard = guards[i]
+		} else {
+			effects[i].Condition = condition(n, i)
+		}
+	}
+	known := func(name string) bool { return r.Variables[name] != nil || r.isField(name) }
+	if guards == nil && operator.MatchString(n.text) && slices.ContainsFunc(word.FindAllString(n.text, -1), known) {
+		r.Warnings = append(r.Warnings, r.Warn(n.line, model.Assumption, fmt.Sprintf(
+			"%q is not an expression over variables, constants and fields, so it may go either way", n.text)))
+	}
+	return effects
+}
+
+// condition spells an exit of a judge.
+func condition(n *node, i int) string {
+	label := n.exits[i].label
+	switch {
+	case label != "":
+	case n.cases:
+		label = fmt.Sprint("branch ", i+1)
+	case no.MatchString(n.exits[1-i].label) || i == 0 && !yes.MatchString(n.exits[1].label):
+		label = "yes"
+	default:
+		label = "no"
+	}
+	if n.text == "" {
+		return label
+	}
+	return strings.TrimRight(n.text, "?？ ") + ": " + label
+}
+
+func (r reader) twoWay(n *node) []*expr.Expr {
+	if n.cases {
+		return nil
+	}
+	first, second := n.exits[0].label, n.exits[1].label
+	guard := r.expression(cmp.Or(n.text, "true"))
+	if strings.EqualFold(strings.TrimSuffix(n.text, "?"), "forever") {
+		guard = expr.Int(1)
+	}
+	switch {
+	case guard == nil:
+		return nil
+	case no.MatchString(first) || first == "" && yes.MatchString(second):
+		guard = expr.Apply("!", guard)
+	case yes.MatchString(first) || first == "":
+	case r.caseGuard(n.text, first) != nil:
+		guard = r.caseGuard(n.text, first)
+	case guard.Kind == expr.Name:
+		// "if (mode) is (fast)" does not say which values are fast.
+		return nil
+	}
+	return []*expr.Expr{guard, expr.Apply("!", guard)}
+}
+
+// caseGuard reads a case's label as values of the subject, as a comparison without its left side, or as a condition.
+func (r reader) caseGuard(subject, label string) (guard *expr.Expr) {
+	subject = "(" + strings.TrimRight(subject, "?？ ") + ")"
+	if at := operator.FindStringIndex(label); at != nil && label[0] != '"' {
+		if at[0] == 0 || label[0] == '!' && at[0] == 1 {
+			return r.expression(subject + label)
+		}
+		return r.expression(label)
+	}
+	values, err := expr.ParseList(label)
+	left := r.expression(subject)
+	if err != nil || left == nil {
+		return nil
+	}
+	guard = expr.Int(0)
+	for _, value := range values {
+		if r.unknownName(inline(value, r.constants)) != "" {
+			return nil
+		}
+		guard = expr.Apply("||", guard, expr.Apply("==", left, value))
+	}
+	return guard
+}
+
+// manyWay takes the first case that holds, and the default if none does.
+func (r reader) manyWay(n *node) []*expr.Expr {
+	guards, earlier, fallback := make([]*expr.Expr, len(n.exits)), expr.Int(0), -1
+	for i, e := range n.exits {
+		if otherwise.MatchString(e.label) && fallback < 0 && n.text != "" {
+			fallback = i
+			continue
+		}
+		guard := r.caseGuard(n.text, e.label)
+		if guard == nil {
+			return nil
+		}
+		guards[i], earlier = expr.Apply("&&", guard, expr.Apply("!", earlier)), expr.Apply("||", earlier, guard)
+	}
+	if fallback >= 0 {
+		guards[fallback] = expr.Apply("!", earlier)
+	}
+	return guards
+}
