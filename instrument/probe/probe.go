@@ -1,15 +1,33 @@
-// Package probe decides where a unit's coverage probes go.
+// Package probe decides where a unit's coverage probes go, and writes the map that says what they mean.
+//
+// A point is something that a report asks about: a function's start, a line's first statement, an outcome of a
+// condition. Most points get no probe, as other points' probes imply them; see infer.
 package probe
 
 import (
+	"slices"
+	"strings"
+	"time"
+
+	"bist/internal/finding"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
+	"bist/runtime/rundata"
 )
 
 // Options chooses what the probes record.
 type Options struct {
 	UnitID  string // hexadecimal
 	DataDir string // absolute
+	// Threads says that the program has threads, which would slow each other by storing to the same flags. Probes
+	// then test a flag first. A unit that starts threads itself, or is compiled with -pthread, needs no telling.
+	Threads bool
+	// Counts gives every point an atomic counter.
+	Counts bool
+	// CoverageOnly says that the unit has no checks, so that running its code says nothing of its faults.
+	CoverageOnly bool
+	// EveryPoint gives every point a flag of its own, for a reader that cannot infer.
+	EveryPoint bool
 }
 
 // Wrap is text to put around an expression's value.
@@ -29,9 +47,101 @@ type Plan struct {
 	// Case holds statements to run only when the switch itself jumps to this Case or Default, not on falling in.
 	// Under a Switch without a default, it holds those to run when no case matches.
 	Case map[*syntax.Stmt]string
+
+	// Map says what the probes mean. EncodeMap completes it.
+	Map *rundata.Map
+	// Taken gives the point of each outcome that counts.
+	Taken map[*flow.Edge]rundata.PointID
+
+	unit *syntax.Unit
+	// lastPoint holds, for the token that a statement or an expression is known by, the last point before it.
+	lastPoint []rundata.PointID
+}
+
+// planner holds what the functions of a unit share.
+type planner struct {
+	*Plan
+	options  Options
+	files    map[int32]*rundata.File // by index in Unit.Files
+	ordinals map[origin]int          // for functions that a macro defines
+	prompt   map[*syntax.Symbol]bool // the functions that are sure to return
+	words    int                     // of MC/DC bits
 }
 
 // New plans the probes of a unit, given the flow graph of each of its functions.
 func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
-	return &Plan{}
+	options.Threads = options.Threads || UsesThreads(unit)
+	p := &planner{
+		Plan: &Plan{
+			Entry: map[*syntax.Function]string{}, Before: map[*syntax.Stmt]string{},
+			Around: map[*syntax.Expr]Wrap{}, Case: map[*syntax.Stmt]string{},
+			Map: &rundata.Map{
+				ID: options.UnitID, DataDir: options.DataDir, Built: time.Now(), Points: make([]rundata.Point, 1),
+				Counted: options.Counts, CoverageOnly: options.CoverageOnly, BigEndian: unit.Target.BigEndian,
+			},
+			Taken: map[*flow.Edge]rundata.PointID{},
+			unit:  unit, lastPoint: make([]rundata.PointID, len(unit.Tokens)),
+		},
+		options: options, ordinals: map[origin]int{}, prompt: promptFunctions(graphs),
+	}
+	p.listFiles()
+	for _, graph := range graphs {
+		if !graph.Function.Symbol.Has("naked") {
+			p.plan(graph)
+		}
+	}
+	p.finish()
+	return p.Plan
+}
+
+func (p *planner) listFiles() {
+	indexes := map[string]int{}
+	for i, file := range p.unit.Files {
+		if _, listed := indexes[file.Path]; !listed && (i == 0 || !file.System && !strings.HasPrefix(file.Name, "<")) {
+			indexes[file.Path] = len(p.Map.Files)
+			p.Map.Files = append(p.Map.Files, rundata.File{Path: file.Path, Hash: rundata.HashOf(file.Text)})
+		}
+	}
+	p.files = map[int32]*rundata.File{}
+	for i, file := range p.unit.Files {
+		if index, listed := indexes[file.Path]; listed {
+			p.files[int32(i)] = &p.Map.Files[index]
+		} else {
+			p.files[int32(i)] = &rundata.File{}
+		}
+	}
+}
+
+// fileOf returns the part of the map for the file that a token stands in.
+func (p *planner) fileOf(token int) *rundata.File { return p.files[p.unit.Tokens[token].File] }
+
+// UsesThreads reports whether a unit starts threads, or is compiled for them.
+func UsesThreads(unit *syntax.Unit) bool {
+	return slices.ContainsFunc([]string{"_REENTRANT", "_OPENMP", "pthread_create", "thrd_create"}, func(name string) bool {
+		_, defined := unit.Predefined[name]
+		return defined || unit.Symbols[name] != nil
+	})
+}
+
+// EncodeMap returns the content of the unit's map, with the results of its static analysis. The map belongs at
+// rundata.MapPath.
+func (p *Plan) EncodeMap(findings []finding.Finding, variables []rundata.Variable) []byte {
+	points := map[finding.Position]rundata.PointID{}
+	for _, f := range findings {
+		points[f.Position] = 0
+	}
+	for token, point := range p.lastPoint {
+		if point != 0 && len(points) > 0 {
+			// A macro's tokens share a place; its first point is reached whenever any is.
+			if known, wanted := points[p.unit.Position(token)]; wanted && known == 0 {
+				points[p.unit.Position(token)] = point
+			}
+		}
+	}
+	complete := *p.Map
+	complete.Variables = variables
+	for _, f := range findings {
+		complete.Findings = append(complete.Findings, rundata.Static{Finding: f, Point: points[f.Position]})
+	}
+	return complete.Encode()
 }

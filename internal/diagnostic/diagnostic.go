@@ -61,8 +61,13 @@ func (p *Printer) Path(path string) string {
 	return Printable(path)
 }
 
-// Print writes a finding. Remarks are lines to add before the hint.
+// Print writes a finding.
 func (p *Printer) Print(f finding.Finding, remarks ...string) {
+	_, _ = io.WriteString(p.out, p.Format(f, remarks...))
+}
+
+// Format returns what Print writes. Remarks are lines to add before the hint.
+func (p *Printer) Format(f finding.Finding, remarks ...string) string {
 	var text strings.Builder
 	tint := color.FgMagenta
 	if f.Severity == finding.Error {
@@ -85,7 +90,7 @@ func (p *Printer) Print(f finding.Finding, remarks ...string) {
 	if hint := Hint(f); hint != "" {
 		fmt.Fprintf(&text, "      = %s %s\n", p.Paint("hint:", color.Bold, color.FgGreen), Printable(hint))
 	}
-	_, _ = io.WriteString(p.out, text.String())
+	return text.String()
 }
 
 // Hint returns the finding's own hint, or else its rule's.
@@ -122,13 +127,13 @@ func (p *Printer) excerpt(text *strings.Builder, at finding.Position, tint color
 	}
 	fmt.Fprintf(text, "%5d | %s\n", at.Line, Printable(before+after))
 	if at.Column > 0 {
-		fmt.Fprintf(text, "      | %s%s\n", blanks(Printable(before)), p.Paint("^", color.Bold, tint))
+		fmt.Fprintf(text, "      | %s%s\n", Blanks(before), p.Paint("^", color.Bold, tint))
 	}
 }
 
-// blanks returns white space that is as wide as the text, whatever the width of a tab.
-func blanks(text string) string {
-	pieces := strings.Split(text, "\t")
+// Blanks returns white space that is as wide as the text, whatever the width of a tab.
+func Blanks(text string) string {
+	pieces := strings.Split(Printable(text), "\t")
 	for i, piece := range pieces {
 		pieces[i] = strings.Repeat(" ", uniseg.StringWidth(piece))
 	}

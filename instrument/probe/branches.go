@@ -1,0 +1,217 @@
+package probe
+
+import (
+	"slices"
+	"strings"
+
+	"bist/internal/mcdc"
+	"bist/preproc/flow"
+	"bist/preproc/syntax"
+	"bist/runtime/rundata"
+)
+
+// unevaluated holds the builtins whose result would change if their operands had side effects.
+var unevaluated = map[string]bool{
+	"__builtin_constant_p": true, "__builtin_object_size": true, "__builtin_dynamic_object_size": true,
+	"__builtin_classify_type": true, "__builtin_assume": true,
+}
+
+// addBranches adds the outcomes of the decisions and switches that the user wrote: not those that belong to assert
+// or to another of the system's macros, which differ between -O levels.
+func (f *function) addBranches() {
+	blocks := map[*syntax.Expr][]*flow.Block{} // a value of && or || can be tested again, by switch and GNU's ?:
+	for _, block := range f.graph.Blocks {
+		if block.Cond != nil {
+			blocks[block.Cond] = append(blocks[block.Cond], block)
+		}
+	}
+	own := func(token int) bool { return !f.unit.Tokens[token].System && !f.unit.Tokens[token].Asserted }
+	f.untouchable = map[*syntax.Stmt]bool{}
+	var visitor syntax.Visitor
+	decide := func(e *syntax.Expr, counts bool) {
+		if e == nil {
+			return
+		}
+		d := &decision{expr: e}
+		if d.parse(e, blocks); counts && len(d.leaves) > 0 && isVariable(e) {
+			f.addDecision(d)
+		}
+		for _, operand := range d.operands {
+			visitor.WalkExpr(operand)
+		}
+	}
+	visitor.Stmt = func(s *syntax.Stmt) bool {
+		switch first := f.firstToken(s); {
+		case f.isRigid(s):
+			visitor.WalkStmt(f.insideRigid(s))
+		case s.Kind == syntax.If || s.Kind == syntax.While || s.Kind == syntax.DoWhile || s.Kind == syntax.For:
+			visitor.WalkStmt(s.Init)
+			decide(s.X, own(first))
+			visitor.WalkExpr(s.Step)
+			visitor.WalkStmt(s.Body)
+			visitor.WalkStmt(s.Else)
+		default:
+			if s.Kind == syntax.Switch && own(first) && !s.X.IsConst && len(blocks[s.X]) > 0 {
+				f.addSwitch(blocks[s.X][0])
+			}
+			return true
+		}
+		return false
+	}
+	visitor.Expr = func(e *syntax.Expr) bool {
+		switch {
+		case e.IsConst || e.Callee() != nil && unevaluated[e.Callee().Name]:
+		case e.Kind == syntax.Logical:
+			decide(e, own(e.At))
+		case e.Kind == syntax.Conditional && e.Y != nil:
+			decide(e.X, own(e.At))
+			visitor.WalkExpr(e.Y)
+			visitor.WalkExpr(e.Z)
+		default:
+			if e.Kind == syntax.Conditional && own(e.At) && len(blocks[e.X]) > 0 && canKeep(e.X) {
+				f.addDecision(&decision{expr: e.X, leaves: blocks[e.X][:1], formula: mcdc.Formula{{}}})
+				f.keepsValue[e.X] = true
+			}
+			return true
+		}
+		return false
+	}
+	visitor.WalkStmt(f.graph.Function.Body)
+}
+
+// isVariable reports whether a condition is left to run time. Any other may stand where a constant is needed.
+func isVariable(e *syntax.Expr) bool {
+	return !e.Contains(func(e *syntax.Expr) bool { return e.Callee() != nil && unevaluated[e.Callee().Name] }) &&
+		e.Contains(func(e *syntax.Expr) bool {
+			return !e.IsConst && (e.Kind == syntax.Name || e.Kind == syntax.Deref || e.Kind == syntax.Other || e.Op == "->")
+		})
+}
+
+// canKeep reports whether a value can pass through a statement expression, which would end a compound literal's life.
+func canKeep(e *syntax.Expr) bool {
+	return isVariable(e) && !e.Contains(func(e *syntax.Expr) bool { return e.Kind == syntax.Compound })
+}
+
+// decision is a whole condition.
+type decision struct {
+	expr     *syntax.Expr
+	formula  mcdc.Formula
+	leaves   []*flow.Block  // those that branch on the formula's conditions
+	operands []*syntax.Expr // all of its leaves, constant and dead ones too
+}
+
+// parse adds a part of the decision to its formula, taking it apart as the flow graph does, and returns its term.
+func (d *decision) parse(e *syntax.Expr, blocks map[*syntax.Expr][]*flow.Block) int {
+	term := mcdc.Term{Op: mcdc.Constant}
+	switch inner, negated := flow.Truth(e); {
+	case e.IsConst:
+		term.X = int(syntax.Truth(e.Value != 0))
+	case flow.IsLeaf(e):
+		d.operands = append(d.operands, e)
+		if kind := e.Type.Kind; (kind == syntax.Array || kind == syntax.Func) && (e.Kind != syntax.Name || !e.Symbol.Has("weak")) {
+			term.X = 1 // an address that cannot be null
+		} else if len(blocks[e]) > 0 {
+			term = mcdc.Term{Op: mcdc.Condition, X: len(d.leaves)}
+			d.leaves = append(d.leaves, blocks[e][0])
+		}
+	case negated:
+		term = mcdc.Term{Op: mcdc.Not, X: d.parse(inner, blocks)}
+	case inner != nil:
+		return d.parse(inner, blocks)
+	default:
+		if term = (mcdc.Term{Op: mcdc.And, X: d.parse(e.X, blocks), Y: d.parse(e.Y, blocks)}); e.Op == "||" {
+			term.Op = mcdc.Or
+		}
+	}
+	d.formula = append(d.formula, term)
+	return len(d.formula) - 1
+}
+
+func (f *function) addDecision(d *decision) {
+	record := rundata.Decision{Place: f.place(d.expr.Span), Formula: d.formula}
+	record.Ordinal = f.ordinal(d.expr.First)
+	file := f.fileOf(d.expr.First)
+	for _, leaf := range d.leaves {
+		c := rundata.Condition{Place: record.Place}
+		if leaf.Cond != d.expr {
+			c.Place = f.place(leaf.Cond.Span)
+		}
+		if f.fileOf(leaf.Cond.First) != file { // an #include within the decision
+			c.Place = rundata.Place{Line: record.Line, Column: record.Column, Text: c.Text}
+		}
+		for _, edge := range leaf.Succs {
+			c.Outcome(edge.Kind == flow.True).Taken = f.newOutcome(edge)
+		}
+		record.Conditions = append(record.Conditions, c)
+	}
+	f.addIndependence(d, record.Conditions)
+	file.Decisions = append(file.Decisions, record)
+}
+
+// addSwitch adds an outcome for each run of labels with no code between them, as gcov does.
+func (f *function) addSwitch(head *flow.Block) {
+	s := head.Switch
+	record := rundata.Switch{Place: f.place(s.X.Span), Ordinal: f.ordinal(s.X.First)}
+	edges := map[*syntax.Stmt]*flow.Edge{}
+	for _, edge := range head.Succs {
+		edges[edge.Label] = edge
+	}
+	var run []*flow.Edge
+	var arm rundata.Arm
+	for _, label := range s.List {
+		if arm.Line == 0 {
+			if arm.Line = record.Line; f.fileOf(label.First) == f.fileOf(s.X.First) {
+				arm.Line = int(f.unit.Tokens[label.First].Line)
+			}
+		}
+		arm.Labels = append(arm.Labels, f.labelText(label))
+		if run = append(run, edges[label]); edges[label.Body] == nil {
+			arm.Taken = f.newOutcome(run...)
+			record.Arms = append(record.Arms, arm)
+			run, arm = nil, rundata.Arm{}
+		}
+	}
+	if missing := edges[nil]; missing != nil {
+		record.Arms = append(record.Arms, rundata.Arm{Line: record.Line, Taken: f.newOutcome(missing)})
+	}
+	if len(record.Arms) > 1 {
+		file := f.fileOf(s.X.First)
+		file.Switches = append(file.Switches, record)
+	}
+}
+
+func (f *function) labelText(label *syntax.Stmt) string {
+	if label.Kind == syntax.Default {
+		return "default"
+	}
+	return "case " + f.unit.Spelling(syntax.Span{First: label.Low.First, Last: label.High.Last})
+}
+
+// isRigid reports whether OpenMP or OpenACC fixes a statement's form: a shared loop, or an atomic update.
+func (f *function) isRigid(s *syntax.Stmt) bool {
+	return slices.ContainsFunc(f.unit.Tokens[s.First:f.firstToken(s)], func(t syntax.Token) bool {
+		words := strings.Fields(strings.TrimPrefix(t.Text, "#"))
+		return len(words) > 2 && (words[1] == "omp" || words[1] == "acc") && (s.Kind == syntax.For || words[2] == "atomic")
+	})
+}
+
+// insideRigid marks what must stay as it is in a rigid statement, and returns the rest: the body of a nest of loops.
+func (f *function) insideRigid(s *syntax.Stmt) *syntax.Stmt {
+	if s.Kind != syntax.For {
+		syntax.Visitor{Stmt: func(inner *syntax.Stmt) bool {
+			f.untouchable[inner] = inner != s
+			return true
+		}}.WalkStmt(s)
+		return nil
+	}
+	f.untouchable[s.Init] = true
+	body := s.Body
+	for body.Kind == syntax.Block && len(body.List) == 1 {
+		body = body.List[0]
+	}
+	if body.Kind != syntax.For {
+		return s.Body
+	}
+	f.untouchable[body] = true
+	return f.insideRigid(body)
+}

@@ -1,0 +1,224 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"bist/internal/datadir"
+	"bist/internal/settings"
+	"bist/runtime/rundata"
+)
+
+// Options says what to report on.
+type Options struct {
+	Root string   // the project's folder, absolute
+	Dirs []string // the data folders, absolute
+	// Merge holds more data folders. What they say of another checkout is applied to the same files in Root.
+	Merge []string
+	// Tests, Units and Paths, where they are not empty, limit the report: to runs or programs by name or pattern,
+	// to units by ID, and to absolute files or folders.
+	Tests, Units, Paths []string
+	Exclude             []Exclusion
+	// Diff limits the report to the lines that have changed since a git revision.
+	Diff string
+}
+
+// Exclusion is a pattern for paths, relative to Dir.
+type Exclusion struct {
+	Dir  string
+	Glob settings.Glob
+}
+
+// ErrNoData says that nothing has been built.
+var ErrNoData = errors.New("there is nothing to report: build with `bist instrument` or `bist cc`, and run the program first")
+
+// loader holds the work of Load.
+type loader struct {
+	*Report
+	options Options
+	sources sources
+	units   map[string]*unit // by ID, superseded ones too
+	live    []*unit
+	stored  map[string][]stored // by test
+	logged  []logged
+}
+
+// stored is what one unit's probes stored in one lane.
+type stored struct {
+	unit  *unit
+	bytes []byte
+}
+
+// logged is a finding that a test raised.
+type logged struct {
+	rundata.Logged
+	test string
+}
+
+// Load reads the data folders. Data that cannot be used is named in the report, and is no error.
+func Load(ctx context.Context, options Options) (*Report, error) {
+	l := newLoader(options)
+	if l.readUnits(); len(l.units) == 0 && len(l.Skipped) == 0 {
+		return nil, ErrNoData
+	}
+	l.readRuns()
+	l.Tests = slices.Sorted(maps.Keys(l.stored))
+	for _, pattern := range options.Tests {
+		if len(options.Units) == 0 && !slices.ContainsFunc(l.Tests, func(test string) bool { return matchesTest(pattern, test) }) {
+			return nil, fmt.Errorf("no run is named %q; `bist report --list-tests` shows the names", pattern)
+		}
+	}
+	l.joinUnits()
+	l.addHits()
+	l.joinFindings()
+	l.inputs = slices.Collect(maps.Keys(l.sources))
+	if err := l.narrow(ctx); err != nil {
+		return nil, err
+	}
+	for _, file := range l.Files {
+		file.Totals = file.tally()
+		l.Totals.add(file.Totals)
+	}
+	return l.Report, nil
+}
+
+func newLoader(options Options) *loader {
+	return &loader{
+		Report: &Report{Root: options.Root, Diff: options.Diff, byPath: map[string]*File{}}, options: options,
+		sources: sources{}, units: map[string]*unit{}, stored: map[string][]stored{},
+	}
+}
+
+func matchesTest(pattern, test string) bool {
+	return pattern == test || settings.Glob{Pattern: pattern}.MatchName(test)
+}
+
+func (l *loader) wantsTest(test string) bool {
+	return len(l.options.Tests) == 0 ||
+		slices.ContainsFunc(l.options.Tests, func(pattern string) bool { return matchesTest(pattern, test) })
+}
+
+// dirs returns each data folder once.
+func (l *loader) dirs() (dirs []string) {
+	for _, dir := range slices.Concat(l.options.Dirs, l.options.Merge) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (l *loader) skip(err error) {
+	if err != nil {
+		l.Skipped = append(l.Skipped, err.Error())
+	}
+}
+
+func (l *loader) readRuns() {
+	for _, dir := range l.dirs() {
+		runs, err := rundata.Runs(dir)
+		l.skip(err)
+		for _, run := range runs {
+			if run.Name == rundata.DefaultRun || l.wantsTest(run.Name) {
+				l.readRun(run)
+			}
+		}
+	}
+}
+
+func (l *loader) readRun(run rundata.Run) {
+	wanted := map[*unit]bool{}
+	for _, path := range run.Flags {
+		flags, err := rundata.ReadFlags(path)
+		if errors.Is(err, rundata.ErrUnfinished) {
+			l.Warnings = append(l.Warnings, err.Error())
+			continue
+		} else if l.skip(err); err != nil {
+			continue
+		}
+		test := run.Name
+		if test == rundata.DefaultRun && (l.wantsTest(flags.Program) || !l.wantsTest(test)) {
+			test = flags.Program
+		}
+		if l.wantsTest(test) {
+			for _, s := range l.usable(path, flags) {
+				l.stored[test], wanted[s.unit] = append(l.stored[test], s), true
+			}
+		}
+	}
+	if run.Findings != "" {
+		findings, err := rundata.ReadFindings(run.Findings)
+		l.skip(err)
+		for _, f := range findings {
+			// The log does not say which program wrote a line, only which unit.
+			if l.wantsTest(run.Name) || wanted[l.units[f.Unit]] {
+				l.logged = append(l.logged, logged{f, run.Name})
+			}
+		}
+	}
+}
+
+// usable returns the parts of a lane that belong to live units.
+func (l *loader) usable(path string, flags *rundata.Flags) (parts []stored) {
+	unknown := 0
+	for id, bytes := range flags.Units {
+		u := l.units[id]
+		switch {
+		case u == nil && len(l.options.Units) == 0:
+			unknown++
+		case u == nil:
+		case u.superseded:
+			u.ran = true
+		default:
+			if err := u.Check(bytes); err != nil {
+				l.skip(fmt.Errorf("%s: %w", path, err))
+				return nil
+			}
+			parts = append(parts, stored{u, bytes})
+		}
+	}
+	if unknown > 0 {
+		l.skip(fmt.Errorf("%s: no map describes %s of %q; it may be another project's", path, plural(unknown, "unit"), flags.Program))
+	}
+	for _, part := range parts {
+		part.unit.ran = true
+	}
+	return parts
+}
+
+// Name returns a path as the report shows it: relative to the root if it lies within it.
+func (r *Report) Name(path string) string {
+	if relative, err := filepath.Rel(r.Root, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func comparePlaces(a, b rundata.Place) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}
+
+// DataFolder returns the data folder that a path names, or holds.
+func DataFolder(path string) (string, error) {
+	for _, dir := range []string{filepath.Join(path, datadir.Name), path} {
+		for _, part := range []string{filepath.Dir(rundata.MapPath(dir, "")), rundata.RunDir(dir, "")} {
+			if _, err := os.Stat(part); err == nil {
+				return dir, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%s is not a data folder, and has no %s in it", path, datadir.Name)
+}

@@ -1,0 +1,179 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"bist/internal/datadir"
+	"bist/runtime/rundata"
+)
+
+// unit is a map, with its paths made local.
+type unit struct {
+	*rundata.Map
+	path string // of the map's file
+	// from and to are the folders of the checkout that built it, and of this one, if they differ.
+	from, to string
+	// superseded reports that its source has been built again since one of its files changed.
+	superseded bool
+	ran        bool
+	bindings   bindings
+	hits       rundata.Hits // of all tests
+}
+
+// source is a file as it is now.
+type source struct {
+	text []byte
+	hash rundata.Hash
+}
+
+type sources map[string]source
+
+func (s sources) read(path string) source {
+	if _, known := s[path]; !known {
+		text, _ := os.ReadFile(path) // its hash tells that it is missing
+		s[path] = source{text, rundata.HashOf(text)}
+	}
+	return s[path]
+}
+
+// matches reports whether a file of a unit is still as it was built.
+func (s sources) matches(file *rundata.File) bool { return s.read(file.Path).hash == file.Hash }
+
+// local returns the place in this checkout of a path that the unit knows.
+func (u *unit) local(path string) string {
+	if u.from == "" || !datadir.Holds(u.from, path) {
+		return path
+	}
+	return filepath.Join(u.to, strings.TrimPrefix(path, u.from))
+}
+
+func (l *loader) readUnits() {
+	var all, foreign []*unit
+	for _, dir := range l.dirs() {
+		for _, u := range l.readMaps(dir) {
+			if l.units[u.ID] != nil {
+				continue
+			}
+			l.units[u.ID], all = u, append(all, u)
+			if !slices.ContainsFunc(l.options.Dirs, func(own string) bool { return sameFile(own, u.DataDir) }) {
+				foreign = append(foreign, u)
+			}
+		}
+	}
+	l.relocate(foreign)
+	l.supersede(all)
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+func (l *loader) readMaps(dir string) (units []*unit) {
+	paths, err := rundata.MapFiles(dir)
+	l.skip(err)
+	if len(l.options.Units) > 0 {
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			return !slices.ContainsFunc(l.options.Units, func(id string) bool { return rundata.MapPath(dir, id) == path })
+		})
+	}
+	read, failures := make([]*rundata.Map, len(paths)), make([]error, len(paths))
+	_ = inParallel(len(paths), func(i int) error {
+		read[i], failures[i] = rundata.ReadMap(paths[i])
+		return nil
+	})
+	for i, m := range read {
+		if l.skip(failures[i]); m != nil {
+			units = append(units, &unit{Map: m, path: paths[i]})
+		}
+	}
+	return units
+}
+
+func inParallel(n int, work func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { return work(i) })
+	}
+	return group.Wait()
+}
+
+// relocate moves the paths of units that another checkout built into this one. A checkout is recognised by a source
+// that has the same content and the same end to its path; its other sources then follow, changed or not.
+func (l *loader) relocate(units []*unit) {
+	roots := []string{l.Root}
+	for _, dir := range l.options.Dirs {
+		roots = append(roots, filepath.Dir(dir))
+	}
+	var found []*unit
+	for _, u := range units {
+		if u.from, u.to = l.findCheckout(&u.Files[0], roots); u.from != "" {
+			found = append(found, u)
+		}
+	}
+	for _, u := range units {
+		main := u.Files[0].Path
+		if i := slices.IndexFunc(found, func(other *unit) bool { return datadir.Holds(other.from, main) }); u.from == "" && i >= 0 {
+			u.from, u.to = found[i].from, found[i].to
+		} else if top := filepath.Dir(u.DataDir); u.from == "" && datadir.Holds(top, main) {
+			if u.from, u.to = top, l.Root; l.sources.read(u.local(main)).text == nil {
+				u.from = ""
+			}
+		}
+		for i := range u.Files {
+			u.Files[i].Path = u.local(u.Files[i].Path)
+		}
+	}
+}
+
+func (l *loader) findCheckout(file *rundata.File, roots []string) (from, to string) {
+	for _, from := range slices.Backward(datadir.Ancestors(filepath.Dir(file.Path))) {
+		for _, root := range roots {
+			if now := l.sources.read(filepath.Join(root, strings.TrimPrefix(file.Path, from))); now.text != nil && now.hash == file.Hash {
+				return from, root
+			}
+		}
+	}
+	return "", ""
+}
+
+// supersede keeps, of the units of each source, those that are built from its files as they are now; or, if there are
+// none, those that agree with the latest.
+func (l *loader) supersede(all []*unit) {
+	slices.SortStableFunc(all, func(a, b *unit) int { return b.Built.Compare(a.Built) })
+	upToDate := func(u *unit) bool {
+		return !slices.ContainsFunc(u.Files, func(file rundata.File) bool { return !l.sources.matches(&file) })
+	}
+	best := map[string]*unit{}
+	for _, u := range all {
+		if other := best[u.Files[0].Path]; other == nil || upToDate(u) && !upToDate(other) {
+			best[u.Files[0].Path] = u
+		}
+	}
+	for _, u := range all {
+		if u.superseded = l.conflicts(u, best[u.Files[0].Path]); !u.superseded {
+			l.live = append(l.live, u)
+		}
+	}
+}
+
+// conflicts reports whether a unit holds an older version of any file than the best unit of its source does.
+func (l *loader) conflicts(u, best *unit) bool {
+	hashes := map[string]rundata.Hash{}
+	for _, file := range best.Files {
+		hashes[file.Path] = file.Hash
+	}
+	return slices.ContainsFunc(u.Files, func(file rundata.File) bool {
+		hash, shared := hashes[file.Path]
+		// A header that only this unit has, and that is not here, may be one that another machine generated.
+		return shared && hash != file.Hash || !shared && l.sources.read(file.Path).text != nil && !l.sources.matches(&file)
+	})
+}

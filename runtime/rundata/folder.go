@@ -1,0 +1,83 @@
+package rundata
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// DefaultRun is the name of a run that was given none.
+const DefaultRun = "default"
+
+// Run lists the files of one named run.
+type Run struct {
+	Name     string
+	Dir      string
+	Flags    []string
+	Findings string   // empty if there were none
+	Logs     []string // the other logs of JSON lines
+}
+
+// Files lists all that programs have written for the run.
+func (r Run) Files() []string {
+	files := slices.Concat(r.Flags, r.Logs)
+	if r.Findings != "" {
+		files = append(files, r.Findings)
+	}
+	return files
+}
+
+// RunDir returns the folder that holds a run's files.
+func RunDir(dataDir, run string) string { return filepath.Join(dataDir, "runs", run) }
+
+// MapFiles lists the maps in a data folder.
+func MapFiles(dataDir string) ([]string, error) {
+	dir := filepath.Dir(MapPath(dataDir, ""))
+	entries, err := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".map" {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, unlessAbsent(err)
+}
+
+// Runs lists the runs in a data folder. A name may hold slashes.
+func Runs(dataDir string) ([]Run, error) {
+	top := RunDir(dataDir, "")
+	var runs []Run
+	var failures []error
+	indexes := map[string]int{}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			failures = append(failures, unlessAbsent(err))
+			return nil
+		}
+		dir := filepath.Dir(path)
+		if _, known := indexes[dir]; !known {
+			indexes[dir] = len(runs)
+			runs = append(runs, Run{Name: strings.TrimPrefix(dir, top+string(filepath.Separator)), Dir: dir})
+		}
+		switch run := &runs[indexes[dir]]; {
+		case filepath.Ext(path) == ".flags":
+			run.Flags = append(run.Flags, path)
+		case entry.Name() == "findings.jsonl":
+			run.Findings = path
+		case filepath.Ext(path) == ".jsonl":
+			run.Logs = append(run.Logs, path)
+		}
+		return nil
+	})
+	return runs, errors.Join(failures...)
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
