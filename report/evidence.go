@@ -89,36 +89,41 @@ func (l *loader) raisedFindings() (all []*Finding) {
 
 // predictedFindings returns what the analysis found, each marked with whether any run came there.
 func (l *loader) predictedFindings() (all []*Finding) {
-	seen := map[findingKey]*Finding{}
+	type part struct {
+		*unit
+		*rundata.File
+	}
+	parts := map[string][]part{}
+	for _, u := range l.live {
+		for i := range u.Files {
+			if file := &u.Files[i]; hasCode(file) && l.sources.matches(file) {
+				parts[file.Path] = append(parts[file.Path], part{u, file})
+			}
+		}
+	}
+	seen := map[findingKey]bool{}
 	for _, u := range l.live {
 		for _, static := range u.Findings {
-			f := l.localize(u, static.Finding)
-			if l.outdated(f) || l.sources.read(f.File).text == nil {
+			f := l.localize(u, static)
+			key := findingKey{f.Position, f.Rule, f.Message}
+			if seen[key] || l.outdated(f) || l.sources.read(f.File).text == nil {
 				continue
 			}
-			key := findingKey{f.Position, f.Rule, f.Message}
-			if seen[key] == nil {
-				f.Evidence, seen[key], all = NeverReached, f, append(all, f)
+			f.Evidence, seen[key], all = NeverReached, true, append(all, f)
+			candidates := parts[f.File]
+			if i := slices.IndexFunc(u.Files, func(file rundata.File) bool { return file.Path == f.File }); f.Stale {
+				candidates = []part{{u, &u.Files[i]}}
 			}
-			reached := u.hits[static.Point] > 0 || static.Point == 0 && l.lineRan(f.Position)
-			if f = seen[key]; reached && !u.CoverageOnly {
-				f.Evidence = Executed
-			} else if reached && f.Evidence == NeverReached {
-				f.Evidence = Unchecked
+			for _, p := range candidates {
+				if reached := p.hits[p.PointAt(f.Line, f.Column)] > 0; reached && !p.CoverageOnly {
+					f.Evidence = Executed
+				} else if reached && f.Evidence == NeverReached {
+					f.Evidence = Unchecked
+				}
 			}
 		}
 	}
 	return all
-}
-
-// lineRan reports whether the nearest line with code, at or before a position, has run.
-func (l *loader) lineRan(at finding.Position) bool {
-	file := l.byPath[at.File]
-	if file == nil {
-		return false
-	}
-	after, _ := slices.BinarySearchFunc(file.Lines, at.Line+1, func(line *Line, number int) int { return line.Number - number })
-	return after > 0 && file.Lines[after-1].Hits > 0
 }
 
 // sitesOf returns the places at which a run could raise a static finding. A run puts a leak at the call of malloc

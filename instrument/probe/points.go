@@ -55,6 +55,7 @@ func (p *planner) plan(graph *flow.Graph) {
 		Line: line, EndLine: max(line, int(p.unit.Tokens[graph.Function.Last].Line)),
 	})
 	f.addLine(name, entry)
+	f.addMark(name, entry)
 	f.addBranches()
 	f.addStatements(f.lineOf(name))
 	f.infer()
@@ -122,7 +123,9 @@ func (f *function) addStatements(first line) {
 				if i == 0 && f.lineOf(node.Expr.First) != now.line {
 					f.addOperandLine(block, node.Expr.First)
 				}
-				f.notePoint(node.Expr.At, now.last)
+				if i == 0 {
+					f.addMark(node.Expr.First, now.last)
+				}
 			case node.Kind != flow.Begin || f.untouchable[s]:
 			case isLabel(s):
 				labels[s.Body] = append(labels[s], f.firstToken(s))
@@ -135,18 +138,20 @@ func (f *function) addStatements(first line) {
 				}
 				for _, token := range tokens {
 					f.addLine(token, now.last)
-					f.notePoint(token, now.last)
 					now.line = f.lineOf(token)
 				}
+			}
+			if node.Kind == flow.Begin && !isLabel(node.Stmt) && hasCode(node.Stmt) {
+				f.addMark(f.firstToken(node.Stmt), now.last)
 			}
 		}
 		ends[block.Index] = now
 	}
 }
 
-func (f *function) notePoint(token int, at *point) {
-	if at != nil {
-		f.lastPoint[token] = at.id
+func (f *function) addMark(token int, at *point) {
+	if t, file := &f.unit.Tokens[token], f.fileOf(token); at != nil {
+		file.Marks = append(file.Marks, rundata.Mark{Line: t.Line, Column: t.Column, Point: at.id})
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"bist/internal/finding"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
 	"bist/runtime/rundata"
@@ -48,19 +47,16 @@ type Plan struct {
 	// Under a Switch without a default, it holds those to run when no case matches.
 	Case map[*syntax.Stmt]string
 
-	// Map says what the probes mean. EncodeMap completes it.
+	// Map says what the probes mean.
 	Map *rundata.Map
 	// Taken gives the point of each outcome that counts.
 	Taken map[*flow.Edge]rundata.PointID
-
-	unit *syntax.Unit
-	// lastPoint holds, for the token that a statement or an expression is known by, the last point before it.
-	lastPoint []rundata.PointID
 }
 
 // planner holds what the functions of a unit share.
 type planner struct {
 	*Plan
+	unit     *syntax.Unit
 	options  Options
 	files    map[int32]*rundata.File // by index in Unit.Files
 	ordinals map[origin]int          // for functions that a macro defines
@@ -80,15 +76,17 @@ func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
 				Counted: options.Counts, CoverageOnly: options.CoverageOnly, BigEndian: unit.Target.BigEndian,
 			},
 			Taken: map[*flow.Edge]rundata.PointID{},
-			unit:  unit, lastPoint: make([]rundata.PointID, len(unit.Tokens)),
 		},
-		options: options, ordinals: map[origin]int{}, prompt: promptFunctions(graphs),
+		unit: unit, options: options, ordinals: map[origin]int{}, prompt: promptFunctions(graphs),
 	}
 	p.listFiles()
 	for _, graph := range graphs {
 		if !graph.Function.Symbol.Has("naked") {
 			p.plan(graph)
 		}
+	}
+	for _, file := range p.Map.Files {
+		slices.SortStableFunc(file.Marks, rundata.Mark.Compare)
 	}
 	p.finish()
 	return p.Plan
@@ -121,27 +119,4 @@ func UsesThreads(unit *syntax.Unit) bool {
 		_, defined := unit.Predefined[name]
 		return defined || unit.Symbols[name] != nil
 	})
-}
-
-// EncodeMap returns the content of the unit's map, with the results of its static analysis. The map belongs at
-// rundata.MapPath.
-func (p *Plan) EncodeMap(findings []finding.Finding, variables []rundata.Variable) []byte {
-	points := map[finding.Position]rundata.PointID{}
-	for _, f := range findings {
-		points[f.Position] = 0
-	}
-	for token, point := range p.lastPoint {
-		if point != 0 && len(points) > 0 {
-			// A macro's tokens share a place; its first point is reached whenever any is.
-			if known, wanted := points[p.unit.Position(token)]; wanted && known == 0 {
-				points[p.unit.Position(token)] = point
-			}
-		}
-	}
-	complete := *p.Map
-	complete.Variables = variables
-	for _, f := range findings {
-		complete.Findings = append(complete.Findings, rundata.Static{Finding: f, Point: points[f.Position]})
-	}
-	return complete.Encode()
 }

@@ -6,7 +6,9 @@
 package rundata
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"slices"
 	"time"
 
 	"bist/internal/finding"
@@ -26,8 +28,13 @@ type Map struct {
 	// Counted reports that each probed point but for those of MC/DC has a 64-bit counter, not a flag.
 	Counted                 bool
 	CoverageOnly, BigEndian bool
-	Findings                []Static
+	Findings                []finding.Finding
 	Variables               []Variable
+}
+
+// SetStatic adds the results of the static analysis.
+func (m *Map) SetStatic(findings []finding.Finding, variables []Variable) {
+	m.Findings, m.Variables = findings, variables
 }
 
 // Hash identifies a file's content. It is zero for a file that could not be read.
@@ -49,6 +56,7 @@ type File struct {
 	Lines     []Line
 	Decisions []Decision
 	Switches  []Switch
+	Marks     []Mark // in order
 }
 
 // PointID is an index into Map.Points. Point 0 stands for none, and is never reached.
@@ -141,11 +149,30 @@ type Arm struct {
 	Taken  PointID
 }
 
-// Static is a finding of the static analysis.
-type Static struct {
-	finding.Finding
-	// Point is the last point before the finding's place, if that is known.
-	Point PointID
+// Mark says that the code from a place on, up to the next mark, runs after a point.
+type Mark struct {
+	Line, Column int32
+	Point        PointID
+}
+
+// Compare orders marks by their places.
+func (m Mark) Compare(other Mark) int {
+	return cmp.Or(cmp.Compare(m.Line, other.Line), cmp.Compare(m.Column, other.Column))
+}
+
+// PointAt returns the point that leads to the code at a place, or 0 if the unit has no such code.
+func (f *File) PointAt(line, column int) PointID {
+	if !slices.ContainsFunc(f.Functions, func(in Function) bool { return in.Line <= line && line <= in.EndLine }) {
+		return 0
+	}
+	i, exact := slices.BinarySearchFunc(f.Marks, Mark{Line: int32(line), Column: int32(column)}, Mark.Compare)
+	if !exact {
+		i--
+	}
+	if i < 0 {
+		return 0
+	}
+	return f.Marks[i].Point
 }
 
 // Variable is a row of the variable table. Its position is that of its declaration.
