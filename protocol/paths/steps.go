@@ -23,7 +23,9 @@ func (g *generator) steps(p *path, values samples) []*suite.Step {
 			}
 			step.Input.Name, step.Line = effect.Input, t.Line
 			for _, s := range e.inputs {
-				step.Input.Fields, values = append(step.Input.Fields, g.field(s, values[0])), values[1:]
+				f := g.field(s, values[0])
+				f.Invalid = !evaluation.Holds(s.valid)
+				step.Input.Fields, values = append(step.Input.Fields, f), values[1:]
 			}
 		}
 		if effect.Condition != "" {

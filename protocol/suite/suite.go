@@ -59,6 +59,7 @@ type Field struct {
 	Text       string
 	Bits       int // of an integer field, or 0 if it is not declared
 	Signed     bool
+	Invalid    bool
 	MayBeEmpty bool // the empty string is valid
 }
 

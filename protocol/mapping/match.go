@@ -1,0 +1,239 @@
+package mapping
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bist/protocol/model"
+	"bist/protocol/suite"
+)
+
+// Verdict says whether data starts with a reply.
+type Verdict int
+
+// The verdicts.
+const (
+	No Verdict = iota
+	NotYet
+	Yes
+)
+
+// Reply is one thing that a step expects on one connection: some bytes, or that the connection is closed.
+type Reply struct {
+	Message    suite.Message
+	Connection string
+	Closed     bool
+	entry      *outputEntry
+	lineEnd    string
+}
+
+// Replies returns what some outputs stand for. They come on the input's connection unless they name another.
+func (m *Mapping) Replies(outputs []suite.Message, connection string) (replies []Reply) {
+	for _, output := range outputs {
+		e := m.outputs[output.Name]
+		var parts []string
+		switch {
+		case output.Name == model.Silence || slices.Contains(m.Silence, output.Name):
+			continue
+		case e != nil:
+			parts = e.All
+		case m.Separator != "" && strings.Contains(output.Name, m.Separator):
+			for part := range strings.SplitSeq(output.Name, m.Separator) {
+				replies = append(replies, m.Replies([]suite.Message{{Name: cmp.Or(strings.TrimSpace(part), model.Silence)}}, connection)...)
+			}
+			continue
+		default:
+			e = &outputEntry{Form: m.usualForm(output)}
+		}
+		reply := Reply{Message: output, Connection: cmp.Or(e.Connection, connection), entry: e, lineEnd: m.lineEnd()}
+		for _, part := range parts {
+			replies = append(replies, m.Replies([]suite.Message{{Name: part, Fields: output.Fields}}, reply.Connection)...)
+		}
+		if e.hasBytes() || e.pattern != nil {
+			replies = append(replies, reply)
+		}
+		if reply.Closed = e.Closed; e.Closed {
+			replies = append(replies, reply)
+		}
+	}
+	return replies
+}
+
+// lineEnd is what ends a line of a reply. Either usual newline is taken for the other.
+func (m *Mapping) lineEnd() string {
+	if end := m.newline(); end != "" && end != "\r\n" {
+		return end
+	}
+	return "\n"
+}
+
+// WithAnyFields returns the reply as it is with any values in its fields.
+func (m *Mapping) WithAnyFields(r Reply) Reply {
+	if m.outputs[r.Message.Name] == nil {
+		r.entry = &outputEntry{pattern: regexp.MustCompile("^" + regexp.QuoteMeta(r.Message.Name) + "( .*)?$")}
+	}
+	return r
+}
+
+// Match looks for the reply at the start of the data, and returns its length. Complete data can get no more.
+// Only a match changes the captures.
+func (r Reply) Match(data []byte, complete bool, captures Captures) (int, Verdict) {
+	found := matcher{r.Message, Captures{}}
+	length, verdict := 0, No
+	if r.entry.Line == nil && r.entry.pattern == nil {
+		length, verdict = found.prefix(r.entry.template, data, complete, false)
+	} else {
+		line, rest, ended := bytes.Cut(data, []byte(r.lineEnd))
+		if !ended && !complete {
+			return 0, NotYet
+		}
+		if length = len(data) - len(rest); found.line(r.entry, bytes.TrimSuffix(line, []byte("\r"))) {
+			verdict = Yes
+		}
+	}
+	if verdict == Yes {
+		maps.Copy(captures, found.captures)
+	}
+	return length, verdict
+}
+
+// Recognise names the outputs that some data consists of, or returns nil.
+func (m *Mapping) Recognise(connection string, data []byte) (names []string) {
+	known := slices.Sorted(maps.Keys(m.outputs))
+	for len(data) > 0 {
+		longest, name := 0, ""
+		for _, candidate := range known {
+			for _, r := range m.Replies([]suite.Message{{Name: candidate}}, connection) {
+				if r.Closed || r.Connection != connection || r.Message.Name != candidate {
+					continue
+				}
+				if length, verdict := r.Match(data, true, Captures{}); verdict == Yes && length > longest {
+					longest, name = length, candidate
+				}
+			}
+		}
+		if longest == 0 {
+			return nil
+		}
+		names, data = append(names, name), data[longest:]
+	}
+	return names
+}
+
+type matcher struct {
+	message  suite.Message
+	captures Captures
+}
+
+func (m matcher) line(e *outputEntry, line []byte) bool {
+	if e.pattern == nil {
+		_, verdict := m.prefix(e.template, line, true, true)
+		return verdict == Yes
+	}
+	groups := e.pattern.FindSubmatch(line)
+	for i, group := range groups {
+		name := e.pattern.SubexpNames()[i]
+		if f, expected := fieldOf(m.message, name); expected {
+			if want, err := (piece{}).encodeField(nil, f); err != nil || !bytes.Equal(group, want) {
+				return false
+			}
+		} else if name != "" {
+			m.captures[name] = append([]byte{}, group...)
+		}
+	}
+	return groups != nil
+}
+
+// prefix matches a template with the start of the data, or with the whole of it.
+func (m matcher) prefix(t template, data []byte, complete, whole bool) (int, Verdict) {
+	if len(t) == 0 {
+		if whole && len(data) > 0 {
+			return 0, No
+		}
+		return 0, Yes
+	}
+	p := t[0]
+	shortest, longest, verdict := m.extent(p, data)
+	if verdict == NotYet && complete {
+		return 0, No
+	} else if verdict != Yes {
+		return 0, verdict
+	}
+	_, expected := fieldOf(m.message, p.name)
+	elastic := p.kind != literal && p.format == format{} && !expected
+	if verdict = No; elastic && len(t) == 1 {
+		shortest = longest
+	} else if elastic && !complete {
+		verdict = NotYet
+	}
+	for length := shortest; length <= longest; length++ {
+		rest, then := m.prefix(t[1:], data[length:], complete, whole)
+		if verdict = max(verdict, then); verdict == Yes {
+			if p.kind == field && !expected {
+				m.captures[p.name] = append([]byte{}, data[:length]...)
+			}
+			return length + rest, Yes
+		}
+	}
+	return 0, verdict
+}
+
+// extent returns how much of the data's start a piece can be.
+func (m matcher) extent(p piece, data []byte) (shortest, longest int, verdict Verdict) {
+	if f, expected := fieldOf(m.message, p.name); expected {
+		want, err := p.encodeField(nil, f)
+		if p = (piece{bytes: want}); err != nil {
+			return 0, 0, No
+		}
+	}
+	switch {
+	case p.kind == literal:
+		if n := min(len(data), len(p.bytes)); !bytes.Equal(data[:n], p.bytes[:n]) {
+			return 0, 0, No
+		}
+		shortest = len(p.bytes)
+	case p.format == format{}:
+		return 0, len(data), Yes
+	default:
+		var count uint64
+		if count, shortest = p.format.decode(data); p.kind == counted && shortest <= len(data) {
+			const sane = 1 << 30
+			if count < uint64(p.bias) || count > sane {
+				return 0, 0, No
+			}
+			start := shortest
+			if shortest += int(count) - p.bias; shortest <= len(data) {
+				if _, inner := m.prefix(p.inner, data[start:shortest], true, true); inner != Yes {
+					return 0, 0, No
+				}
+			}
+		}
+	}
+	if shortest > len(data) {
+		return 0, 0, NotYet
+	}
+	return shortest, shortest, Yes
+}
+
+// decode reads an unsigned number. Its size is more than the data's if that is too short.
+func (f format) decode(data []byte) (v uint64, size int) {
+	if f.varint {
+		if v, size = binary.Uvarint(data); size <= 0 {
+			size = len(data) + 1
+		}
+		return v, size
+	}
+	for i := 0; i < f.size && f.size <= len(data); i++ {
+		at := i
+		if f.little {
+			at = f.size - 1 - i
+		}
+		v = v<<8 | uint64(data[at])
+	}
+	return v, f.size
+}
