@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"bist/instrument/wrapper"
+	"bist/preproc/cflags"
 )
 
 func init() { commands = append(commands, newCCCommand) }
@@ -26,7 +28,7 @@ other commands need none.`,
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
 		RunE: func(command *cobra.Command, args []string) error {
-			for ; len(args) > 0 && (args[0] == "--coverage-only" || args[0] == "--show"); args = args[1:] {
+			for ; len(args) > 0 && slices.Contains(cflags.WrapperFlags, args[0]); args = args[1:] {
 				if err := command.Flags().Parse(args[:1]); err != nil {
 					return err
 				}
@@ -41,7 +43,7 @@ other commands need none.`,
 			return err
 		},
 	}
-	addCoverageOnly(command, &options.CoverageOnly)
+	addModeFlags(command, &options.Mode)
 	command.Flags().BoolVar(&options.Show, "show", false, "print the test-mode text instead of compiling it")
 	return command
 }

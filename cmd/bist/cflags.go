@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"bist/instrument/testmode"
 	"bist/preproc/project"
 )
 
@@ -59,7 +61,27 @@ func withLongStd(root *cobra.Command, args []string) []string {
 	return args
 }
 
-// addCoverageOnly gives --coverage-only to a command that instruments.
-func addCoverageOnly(command *cobra.Command, value *bool) {
-	command.Flags().BoolVar(value, "coverage-only", false, "record coverage, and check nothing")
+// addModeFlags gives --coverage-only and --counts to a command that instruments.
+func addModeFlags(command *cobra.Command, mode *testmode.Mode) {
+	command.Flags().BoolVar(&mode.CoverageOnly, "coverage-only", false, "record coverage, and check nothing")
+	command.Flags().BoolVar(&mode.Counts, "counts", false, "count executions; slower")
+}
+
+// openForTestMode is open for a command that instruments.
+func (c *cFlags) openForTestMode(paths []string, mode testmode.Mode) (*project.Project, testmode.Options, error) {
+	p, err := c.open(paths)
+	if err != nil {
+		return nil, testmode.Options{}, err
+	}
+	options, err := testmode.ProjectOptions(p)
+	options.Mode = mode
+	return p, options, err
+}
+
+// needsPaths is the Args of a command that takes PATH...
+func needsPaths(command *cobra.Command, args []string) error {
+	if len(args) == 0 || command.ArgsLenAtDash() == 0 {
+		return fmt.Errorf("name the C files or folders, as in: %s src/", command.CommandPath())
+	}
+	return nil
 }

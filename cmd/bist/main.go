@@ -50,9 +50,15 @@ func execute() (status exitStatus) {
 			status = statusIncomplete
 		}
 	}()
+	tuneMemory()
+	ctx := interruptible()
 	root := newRootCommand()
 	root.SetArgs(withLongStd(root, os.Args[1:]))
-	if err := root.ExecuteContext(context.Background()); err != nil && !errors.As(err, &status) {
+	err := root.ExecuteContext(ctx)
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, statusIncomplete)) {
+		dieOfSignal(ctx)
+	}
+	if err != nil && !errors.As(err, &status) {
 		fmt.Fprintln(os.Stderr, "bist:", err)
 		return statusIncomplete
 	}

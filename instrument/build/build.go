@@ -80,17 +80,15 @@ func (b *Builder) Compile(ctx context.Context, source preproc.Source) (*Object, 
 	} else if err != nil {
 		return nil, err
 	}
+	if err := text.WriteMap(); err != nil {
+		return nil, err
+	}
 	if b.Inspect != nil {
 		if err := b.Inspect(text); err != nil {
 			return nil, err
 		}
 	}
-	object := &Object{Source: source, UnitID: text.ID, Warnings: text.Warnings()}
-	for _, file := range text.Unit.Files {
-		if !file.System {
-			object.Files = append(object.Files, file.Path)
-		}
-	}
+	object := &Object{Source: source, UnitID: text.ID, Files: text.Files(), Warnings: text.Warnings()}
 	return b.finish(object, func() error {
 		err := Job{Text: text, Stage: "-c", Output: object.Path}.Run(ctx, b.dir)
 		if project.Rejected(err) {

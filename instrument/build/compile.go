@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"bist/instrument"
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
+	"bist/internal/atomicfile"
 	"bist/preproc"
 	"bist/preproc/cflags"
 )
@@ -43,7 +43,7 @@ func (j Job) Source() (parts []string, err error) {
 		err = errors.Join(failures[:]...)
 	}
 	// The marker's 3 makes the rest a system header, where the compiler allows its extensions.
-	parts = []string{"# 1 \"<bist>\" 3\n", j.Text.Opening(j.Text.Unit.Predefined, imports), instrument.Prelude(), "\n"}
+	parts = []string{"# 1 \"<bist>\" 3\n", j.Text.Opening(imports), instrument.Prelude(), "\n"}
 	for _, segment := range j.Text.Output.Segments {
 		parts = append(parts, segment.Text)
 	}
@@ -60,7 +60,11 @@ func (j Job) Run(ctx context.Context, scratch string) error {
 	defer os.RemoveAll(dir)
 	// With the source's name, and the folder mapped back, the object tells nothing of the scratch folder.
 	path := filepath.Join(dir, filepath.Base(source.Path))
-	if err := j.write(path); err != nil {
+	parts, err := j.Source()
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteStrings(path, 0o666, parts...); err != nil {
 		return err
 	}
 	// Link-time optimization would hide the runtime's symbols from the linker until too late.
@@ -68,22 +72,6 @@ func (j Job) Run(ctx context.Context, scratch string) error {
 		"-w", "-fno-lto", "-fdebug-prefix-map=" + dir + "=" + filepath.Dir(source.Path),
 		j.Stage, "-x", "c", path, "-o", j.Output,
 	}))
-}
-
-func (j Job) write(path string) error {
-	parts, err := j.Source()
-	if err != nil {
-		return err
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 1<<16)
-	for _, part := range parts {
-		_, _ = out.WriteString(part) // Flush repeats the error
-	}
-	return errors.Join(out.Flush(), file.Close())
 }
 
 // secondPassFlags returns the flags that still apply to text that has been preprocessed.

@@ -1,6 +1,7 @@
 package testmode
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,11 +15,11 @@ import (
 //
 // Imports are the C library's names that the runtime uses. Its assembly would bind to a static of the same name in
 // this file, so such a static is renamed.
-func (t *Text) Opening(startUp map[string]syntax.Macro, imports []string) string {
+func (t *Text) Opening(imports []string) string {
 	var text strings.Builder
-	reserved := func(name string) bool { return strings.HasPrefix(name, "__") }
-	for _, name := range slices.Sorted(maps.Keys(startUp)) {
-		if (startUp[name].CommandLine || !reserved(name)) && name != "BIST_TEST" && name != "__BIST__" {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(t.Unit.Predefined)), t.Forced) {
+		// The prelude needs the compiler's own macros, and their names cannot be in the text.
+		if (t.Unit.Predefined[name].CommandLine || !strings.HasPrefix(name, "__")) && name != "BIST_TEST" && name != "__BIST__" {
 			fmt.Fprintf(&text, "#undef %s\n", name)
 		}
 	}
@@ -28,4 +29,25 @@ func (t *Text) Opening(startUp map[string]syntax.Macro, imports []string) string
 		}
 	}
 	return text.String()
+}
+
+// forcedMacros reads the preprocessor's output up to the marker that comes back to the source.
+func forcedMacros(unit *syntax.Unit, expanded string) []string {
+	var names []string
+	source := ""
+	for line := range strings.Lines(expanded) {
+		if definition, ok := strings.CutPrefix(line, "#define "); ok {
+			name := definition[:strings.IndexAny(definition+" ", " (\n")]
+			if _, predefined := unit.Predefined[name]; !predefined {
+				names = append(names, name)
+			}
+		} else if quote := strings.IndexByte(line, '"'); strings.HasPrefix(line, "# ") && quote > 0 {
+			file := line[quote : strings.LastIndexByte(line, '"')+1]
+			if file == source {
+				break
+			}
+			source = cmp.Or(source, file)
+		}
+	}
+	return names
 }

@@ -19,13 +19,19 @@ import (
 	"bist/templates"
 )
 
+// Mode holds the choices that every command which instruments offers.
+type Mode struct {
+	CoverageOnly bool
+	Counts       bool // count executions, instead of setting flags
+}
+
 // Options says how to instrument the sources of one command.
 type Options struct {
-	Settings     *settings.Settings
-	Templates    *templates.Library
-	DataDir      string // absolute
-	CoverageOnly bool
-	Threads      bool // some part of the program has threads
+	Mode
+	Settings  *settings.Settings
+	Templates *templates.Library
+	DataDir   string // absolute
+	Threads   bool   // some part of the program has threads
 }
 
 // Text is an instrumented source.
@@ -34,8 +40,11 @@ type Text struct {
 	ID     string
 	Unit   *syntax.Unit
 	Output *instrument.Output
-	// Expanded is the preprocessor's output.
-	Expanded string
+	// Forced holds the macros of the headers that come before the source's first line: those of -include, and the
+	// C library's own.
+	Forced []string
+
+	options Options
 }
 
 // version changes with bist itself.
@@ -47,7 +56,7 @@ var version = sync.OnceValue(func() string {
 // Key returns a digest of all that shapes a source's text, but for the files that the preprocessor reads.
 func (o Options) Key(source preproc.Source) string {
 	return toolcache.Key(slices.Concat(
-		[]string{version(), o.Settings.Path, string(o.Settings.Text), o.DataDir, fmt.Sprint(o.CoverageOnly, o.Threads)},
+		[]string{version(), o.Settings.Path, string(o.Settings.Text), o.DataDir, fmt.Sprint(o.Mode, o.Threads)},
 		[]string{source.Dir, source.Path, toolcache.ProgramStamp(source.Compiler[0])}, source.Compiler, source.Flags)...)
 }
 
@@ -67,9 +76,12 @@ func Make(ctx context.Context, source preproc.Source, options Options) (*Text, e
 		for _, file := range unit.Files {
 			parts = append(parts, string(file.Text))
 		}
-		text := &Text{Source: source, ID: toolcache.Key(parts...)[:16], Unit: unit, Expanded: expanded}
+		text := &Text{Source: source, ID: toolcache.Key(parts...)[:16], Unit: unit, Forced: forcedMacros(unit, expanded), options: options}
 		text.Output = instrument.Rewrite(unit, instrument.Options{
-			Probes:       probe.Options{UnitID: text.ID, DataDir: options.DataDir},
+			Probes: probe.Options{
+				UnitID: text.ID, DataDir: options.DataDir, Threads: options.Threads,
+				CoverageOnly: options.CoverageOnly, Counts: options.Counts,
+			},
 			CoverageOnly: options.CoverageOnly,
 			Flags:        source.Flags,
 			Templates:    options.Templates,
@@ -77,6 +89,17 @@ func Make(ctx context.Context, source preproc.Source, options Options) (*Text, e
 		})
 		return text, nil
 	})
+}
+
+// Files returns the absolute paths of the project's files that the text was made from.
+func (t *Text) Files() []string {
+	var paths []string
+	for _, file := range t.Unit.Files {
+		if !file.System {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 // Defines reports whether the source defines a function or object that other files can name.

@@ -101,6 +101,9 @@ func (c *call) compile(ctx context.Context, path, output string, turn <-chan str
 		if c.Show {
 			return show(job)
 		}
+		if err := job.Text.WriteMap(); err != nil {
+			return err
+		}
 		if err = job.Run(ctx, c.scratch); err == nil {
 			return c.record(job.Text, options, path)
 		}
@@ -154,7 +157,7 @@ func (c *call) options(source preproc.Source) (testmode.Options, error) {
 		return testmode.Options{}, err
 	}
 	options, err := testmode.NewOptions(s, datadir.ForSource(path, c.dir))
-	options.CoverageOnly, options.Threads = c.CoverageOnly, testmode.FlagsShowThreads(c.line.All())
+	options.Mode, options.Threads = c.Mode, testmode.FlagsShowThreads(c.line.All())
 	return options, err
 }
 

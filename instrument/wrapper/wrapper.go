@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"bist/instrument/runtimelib"
+	"bist/instrument/testmode"
 	"bist/internal/datadir"
 	"bist/internal/settings"
 	"bist/preproc"
@@ -25,7 +26,7 @@ import (
 
 // Options holds the wrapper's own flags.
 type Options struct {
-	CoverageOnly bool
+	testmode.Mode
 	// Show prints the test-mode text instead of compiling it.
 	Show bool
 }

@@ -2,6 +2,8 @@
 package atomicfile
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -12,18 +14,40 @@ import (
 // Write replaces a file in one step, making its folder if need be. It does not wait for the disk: all that bist
 // writes can be made again.
 func Write(path string, content []byte, mode fs.FileMode) error {
+	return Fill(path, mode, func(file *os.File) error {
+		_, err := file.Write(content)
+		return err
+	})
+}
+
+// Fill is Write for content that a function writes.
+func Fill(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	temporary := filepath.Join(dir, ".bist-"+rand.Text()[:12]+".tmp")
-	err := os.WriteFile(temporary, content, mode)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil {
+		err = cmp.Or(fill(file), file.Close())
+	}
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {
 		os.Remove(temporary)
-		return &fs.PathError{Op: "cannot write", Path: path, Err: errors.Unwrap(err)}
+		return &fs.PathError{Op: "cannot write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
 	}
 	return nil
+}
+
+// WriteStrings is Write for text in parts.
+func WriteStrings(path string, mode fs.FileMode, parts ...string) error {
+	return Fill(path, mode, func(file *os.File) error {
+		out := bufio.NewWriterSize(file, 1<<16)
+		for _, part := range parts {
+			_, _ = out.WriteString(part) // Flush repeats the error
+		}
+		return out.Flush()
+	})
 }

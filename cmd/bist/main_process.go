@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+)
+
+// interruption is the signal that ended a command's context.
+type interruption struct{ signal syscall.Signal }
+
+func (i interruption) Error() string { return i.signal.String() }
+
+// tidyingTime is how long a command may take to clean up after Ctrl-C.
+const tidyingTime = 5 * time.Second
+
+// interruptible returns a context that Ctrl-C cancels, so that scratch files are deleted. A second one kills at once.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	for _, ending := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(ending) {
+			signal.Notify(signals, ending)
+		}
+	}
+	go func() {
+		cancel(interruption{(<-signals).(syscall.Signal)})
+		signal.Stop(signals)
+		time.Sleep(tidyingTime)
+		dieOfSignal(ctx)
+	}()
+	return ctx
+}
+
+// dieOfSignal ends bist by the signal that it caught, which is how shells and make know to stop too.
+func dieOfSignal(ctx context.Context) {
+	if caught, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
+		signal.Reset(caught.signal)
+		_ = syscall.Kill(os.Getpid(), caught.signal)
+		time.Sleep(time.Second)
+	}
+}
+
+// quietHeap is the size up to which the heap grows without a collection. Most commands end before that.
+const quietHeap = 96 << 20
+
+// ballast is never touched, so it takes no memory; the collector counts it as live all the same.
+var ballast []byte
+
+// tuneMemory spares short commands the collector's work, unless the user has tuned it.
+func tuneMemory() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		percent := debug.SetGCPercent(-1)
+		ballast = make([]byte, quietHeap/2)
+		debug.SetGCPercent(percent)
+	}
+}
