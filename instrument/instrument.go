@@ -1,10 +1,25 @@
 // Package instrument rewrites a unit's tokens into its test-mode text.
+//
+// The rewriter copies tokens, and puts checks around the expressions that need them, as statement expressions whose
+// temporaries take their types from the compiler. The checks themselves are the macros of the runtime's checks.h.
+//
+//	p->next->count = n + 1;
+//
+//	({ BIST_LET t1 = ({ int r; BIST_ADD(r, n, 1, 40); r; });
+//	   BIST_LET t2 = ({ BIST_NULL(p, 61); BIST_USE(p->next, 83); p->next; });
+//	   BIST_NULL(t2, 110); BIST_GUARDED(t2->count, 141); t2->count = t1; BIST_STORED(t2->count, ...); });
 package instrument
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"bist/instrument/probe"
 	"bist/internal/finding"
+	"bist/preproc/flow"
 	"bist/preproc/syntax"
+	"bist/runtime/embedded"
 	"bist/templates"
 )
 
@@ -33,7 +48,85 @@ type Output struct {
 }
 
 // Prelude returns the declarations and macros that all test-mode text needs. It includes no header.
-func Prelude() string { return "" }
+func Prelude() string {
+	files := embedded.Files()
+	return files["shared.h"] + files["library.h"] + files["checks.h"] + templates.Prelude()
+}
+
+// rewriter holds what is particular to one unit.
+type rewriter struct {
+	Options
+	*syntax.Unit
+	probes *probe.Plan
+	sites  *siteTable
+	// head gathers the declarations that stand before the unit's own text.
+	head strings.Builder
+	// asides holds text that stands between the unit's own tokens, but is not for people to read.
+	asides   []string
+	graphs   map[*syntax.Function]*flow.Graph
+	names    int // how many have been made up
+	boxes    map[*syntax.Symbol]string
+	literals map[string]string
+	// wrapperText caches each entry's wrapper; wrappers holds those that the unit has so far.
+	wrapperText map[*templates.Entry]string
+	wrappers    map[*templates.Entry]bool
+	// newWrappers holds the wrappers that the function at hand is the first to call.
+	newWrappers strings.Builder
+	marks       map[string]bool
+	carriers    map[*syntax.Symbol]carrying
+	offers      bool // some call's weak protection may supply a value
+	wraps       bool // signed arithmetic is defined to wrap
+	clang       bool
+}
 
 // Rewrite instruments a unit.
-func Rewrite(unit *syntax.Unit, options Options) *Output { return &Output{} }
+func Rewrite(unit *syntax.Unit, options Options) *Output {
+	r := &rewriter{
+		Options: options, Unit: unit, sites: newSiteTable(unit, options), graphs: map[*syntax.Function]*flow.Graph{},
+		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
+		marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
+		wraps: slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
+	}
+	_, r.clang = unit.Predefined["__clang__"]
+	graphs := make([]*flow.Graph, len(unit.Functions))
+	for i, f := range unit.Functions {
+		graphs[i] = flow.Build(f)
+		r.graphs[f] = graphs[i]
+	}
+	options.Probes.CoverageOnly = options.CoverageOnly
+	r.probes = probe.New(unit, graphs, options.Probes)
+	if !r.CoverageOnly {
+		r.chooseBoxes()
+		r.chooseCarriers()
+		r.markCheckedFunctions()
+	}
+	segments := r.segments(r.unitText())
+	head := r.sites.definition() + r.probes.Head + "\n" + r.head.String()
+	return &Output{Segments: append([]Segment{{Text: head}}, segments...), Probes: r.probes}
+}
+
+func (r *rewriter) unitText() string {
+	var edits []edit
+	for _, s := range r.Declarations {
+		if !r.CoverageOnly {
+			edits = append(edits, edit{s.Span, r.staticDeclaration(s, nil)})
+		}
+	}
+	for _, f := range r.Functions {
+		if !f.Nested {
+			text := r.function(f)
+			if r.newWrappers.Len() > 0 {
+				text = r.aside(r.newWrappers.String(), f.First) + text
+				r.newWrappers.Reset()
+			}
+			edits = append(edits, edit{f.Span, text})
+		}
+	}
+	return lineMark(0) + r.splice(syntax.Span{Last: len(r.Tokens) - 1}, edits...)
+}
+
+// name makes up an identifier.
+func (r *rewriter) name(stem string) string {
+	r.names++
+	return fmt.Sprintf("bist_%s%d", stem, r.names)
+}

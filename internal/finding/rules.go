@@ -31,6 +31,7 @@ const (
 	Narrowing       Rule = "narrowing"
 	FloatDivide     Rule = "float-divide"
 	RiskyCall       Rule = "risky-call"
+	StaleIgnore     Rule = "stale-ignore"
 )
 
 // RuleInfo describes a rule.
@@ -67,6 +68,7 @@ var Rules = []RuleInfo{
 	{Narrowing, Warning, true, "use a wider type, or cast to show that the loss is meant"},
 	{FloatDivide, Warning, true, "test the divisor for zero first"},
 	{RiskyCall, Warning, false, "use a call that takes the size of the buffer"},
+	{StaleIgnore, Warning, false, "remove the comment"},
 }
 
 // Info returns the rule's description, and whether there is such a rule.

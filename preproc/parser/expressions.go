@@ -164,7 +164,10 @@ func (l *lowering) name(e *syntax.Expr) {
 func (l *lowering) postfix(n *cc.PostfixExpression) *syntax.Expr {
 	e := &syntax.Expr{At: l.at(n.Token)}
 	if n.Case == cc.PostfixExpressionComplit {
-		t := l.typeName(n.TypeName)
+		t, sizes := l.sizedTypeName(n.TypeName)
+		for _, size := range sizes {
+			l.pin(size.Span)
+		}
 		e.Kind, e.X = syntax.Compound, l.initList(n.InitializerList, l.at(n.Token3), t, 0)
 		e.Span, e.Type = syntax.Span{First: e.At, Last: e.X.Last}, e.X.Type
 		return e

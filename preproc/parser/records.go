@@ -172,7 +172,7 @@ func (r *recordLayout) placeBits(f *syntax.Field, attributes []attribute) {
 }
 
 func (r *recordLayout) occupy(f *syntax.Field, start, bits int64) {
-	f.Offset, r.end = start/8, max(r.end, start+bits)
+	f.Offset, f.Shift, r.end = start/8, int(start%8), max(r.end, start+bits)
 	if !r.union {
 		r.bits = start + bits
 		if r.unknown {

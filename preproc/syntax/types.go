@@ -59,6 +59,7 @@ type Field struct {
 	Type   *Type
 	Offset int64 // in bytes, within its own record
 	Bits   int   // a bit-field's width, otherwise 0
+	Shift  int   // the bits before a bit-field in its first byte
 }
 
 // Enumerator is one constant of an enumeration.

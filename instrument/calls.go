@@ -1,0 +1,230 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bist/instrument/proof"
+	"bist/internal/finding"
+	"bist/preproc/syntax"
+	"bist/templates"
+)
+
+// mostDescribed bounds the arguments that a site describes.
+const mostDescribed = 200
+
+// isBuiltin reports a function that the compiler expands in place.
+func isBuiltin(s *syntax.Symbol) bool {
+	return s != nil && s.System && !s.Type.Prototyped && strings.HasPrefix(s.Name, "__")
+}
+
+// template returns the entry whose wrapper stands in for a call, and the wrapper, or nil.
+func (r *rewriter) template(call *syntax.Expr) (*templates.Entry, string) {
+	callee := call.Callee()
+	if callee == nil {
+		return nil, ""
+	}
+	entry := r.Templates.Lookup(callee.Name)
+	if entry == nil || !entry.Accepts(len(call.Args)) || !entry.Own && (callee.Defined || callee.Storage != syntax.External) {
+		return nil, ""
+	}
+	// The compiler folds sqrt(2.0), so such a program links without the library.
+	if entry.Family == "math" && !slices.ContainsFunc(call.Args, func(arg *syntax.Expr) bool { return !isClosed(arg) }) {
+		return nil, ""
+	}
+	if !entry.Own && !callee.System && !callee.Implicit && !fitsEntry(callee.Type, entry) {
+		return nil, ""
+	}
+	wrapper, known := r.wrapperText[entry]
+	if !known {
+		named := r.Symbols[entry.Name]
+		wrapper = entry.Wrapper(named != nil && named.Type.Prototyped && named.Token < call.First && (named.System || entry.Own))
+		r.wrapperText[entry] = wrapper
+	}
+	if wrapper == "" {
+		return nil, ""
+	}
+	return entry, wrapper
+}
+
+// fitsEntry reports whether a program's own declaration of a library function could be the library's.
+func fitsEntry(declared *syntax.Type, entry *templates.Entry) bool {
+	return !declared.Prototyped || declared.Variadic == entry.Variadic && slices.EqualFunc(declared.Params, entry.Parameters,
+		func(p syntax.Param, q templates.Parameter) bool { return q.Pointer == (p.Type.Kind == syntax.Pointer) })
+}
+
+// markCheckedFunctions defines the marks by which other units know that this one's functions are checked.
+func (r *rewriter) markCheckedFunctions() {
+	for _, f := range r.Functions {
+		if s := f.Symbol; s.Storage == syntax.External && !s.Has("weak") && !s.Has("gnu_inline") {
+			r.marks[s.Name] = true
+			fmt.Fprintf(&r.head, "const char BIST_MARK(%s) = 0;\n", s.Name)
+		}
+	}
+}
+
+// unchecked returns the condition under which a function that another unit defines is not checked.
+func (r *rewriter) unchecked(s *syntax.Symbol) string {
+	if !r.marks[s.Name] {
+		r.marks[s.Name] = true
+		fmt.Fprintf(&r.head, "extern const char BIST_MARK(%s);\n", s.Name)
+	}
+	return invocation("BIST_UNCHECKED", s.Name)
+}
+
+// callPlan is what a call's arguments need to know of it.
+type callPlan struct {
+	*syntax.Expr
+	callee *syntax.Symbol
+	typ    *syntax.Type
+	entry  *templates.Entry
+	site   string // empty where the call is not recorded
+}
+
+// call records the site before a call, for the callee's reports:
+//
+//	strcpy(a, b)        (BIST_CALL(57), BIST_strcpy(a, b))
+func (f *function) call(e *syntax.Expr, u use) string {
+	plan := &callPlan{Expr: e, callee: e.Callee(), typ: f.Target.Decayed(e.X.Type).Elem}
+	if callee := plan.callee; callee != nil && !callee.Defined && strings.TrimPrefix(callee.Name, "__builtin_") == "alloca" && len(e.Args) == 1 {
+		return f.alloca(e)
+	}
+	entry, wrapper := f.template(e)
+	if entry != nil && (!entry.Own || entry.Name != f.Symbol.Name) {
+		if plan.entry = entry; !f.wrappers[entry] {
+			f.wrappers[entry] = true
+			f.newWrappers.WriteString(wrapper + "\n")
+		}
+	}
+	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && !(callee.System && callee.Has("const")) {
+		plan.site, f.makesCalls = f.callSite(plan, u), true
+	}
+	edits := []edit{f.calleeEdit(plan)}
+	for i, arg := range e.Args {
+		edits = append(edits, edit{arg.Span, f.argument(plan, i)})
+	}
+	text := f.splice(e.Span, edits...)
+	if plan.site != "" {
+		text = "(BIST_CALL(" + plan.site + "), " + text + ")"
+	}
+	return f.afterCall(plan, text, u)
+}
+
+func (f *function) callSite(plan *callPlan, u use) string {
+	s := site{check: noCheck, trait: noTrait, token: plan.At, function: f.Function, text: f.Spelling(plan.X.Span)}
+	switch {
+	case plan.entry != nil:
+		if s.text, s.args = plan.entry.Name, plan.Args[:min(len(plan.Args), mostDescribed)]; u.discarded {
+			s.trait = traitDiscarded
+		} else if f.plainBlocks[plan.Expr] {
+			s.trait = traitPlain
+		}
+	case plan.callee != nil && plan.callee.Definition != nil:
+		s.trait, s.text = traitDirect, plan.callee.Name
+	}
+	return f.sites.add(s)
+}
+
+func (f *function) calleeEdit(plan *callPlan) edit {
+	switch callee := proof.Callee(plan.Expr); {
+	case plan.entry != nil:
+		name := "BIST_" + plan.entry.Name
+		if s := plan.callee; !plan.entry.Own && !s.System && !s.Implicit {
+			// The program declares it, so it may be the program's own.
+			name = "(" + f.unchecked(s) + " ? (__typeof__(&" + s.Name + "))" + name + " : " + s.Name + ")"
+		}
+		return edit{callee.Span, name}
+	case callee.Type.Kind == syntax.Pointer:
+		var c code
+		pointer := f.let(&c, callee, f.value(callee))
+		if f.enabled(finding.NullDereference, plan.Expr) {
+			c.invoke("BIST_NULL", pointer, f.site(checkNull, noTrait, plan.Expr, f.Spelling(callee.Span)))
+		}
+		f.recordAgain(&c, plan, callee)
+		return edit{callee.Span, c.yield(pointer)}
+	default:
+		return edit{callee.Span, f.value(callee)}
+	}
+}
+
+// recordAgain records a call once more after an operand whose own calls have overwritten it.
+func (f *function) recordAgain(c *code, plan *callPlan, operand *syntax.Expr) {
+	if plan.site != "" && operand.Contains(func(e *syntax.Expr) bool {
+		return e.Kind == syntax.Call && (!isBuiltin(e.Callee()) || f.Templates.Lookup(e.Callee().Name) != nil)
+	}) {
+		c.invoke("BIST_CALL", plan.site)
+	}
+}
+
+func (f *function) argument(plan *callPlan, i int) string {
+	arg, param := plan.Args[i], syntax.OpaqueType
+	if plan.typ != nil && plan.typ.Prototyped && i < len(plan.typ.Params) {
+		param = plan.typ.Params[i].Type
+	}
+	if arg.Uncast().Kind == syntax.StringConst && !plan.needsBoxed(i) {
+		return f.splice(arg.Span)
+	}
+	if plan.callee != nil && plan.callee.Name == "__builtin_va_start" || plan.callee != nil && plan.callee.Name == "__builtin_c23_va_start" {
+		if i > 0 {
+			return f.splice(arg.Span) // it must be the parameter itself
+		}
+	}
+	passed, passesBounds := f.boundsOfArgument(plan, i)
+	var text string
+	if arg.Type.IsRecord() && (plan.callee == nil || !plan.callee.System) {
+		text = f.passRecord(arg, strconv.Itoa(i)+" % BIST_PASSED")
+	} else {
+		text = f.converted(arg, param, 0, use{})
+	}
+	var c, after code
+	name := "bist_argument"
+	if passesBounds {
+		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
+	}
+	f.expose(&after, plan, arg, param, name)
+	if f.recordAgain(&after, plan, arg); after.Len() == 0 {
+		return text
+	}
+	value := f.temporary(&c, arg, text)
+	c.WriteString(strings.ReplaceAll(after.String(), name, value))
+	return c.yield(value)
+}
+
+// needsBoxed reports whether a literal argument may be overrun or written. Builtins and formats want theirs as it is.
+func (plan *callPlan) needsBoxed(i int) bool {
+	if plan.entry == nil {
+		return plan.callee == nil || !plan.callee.System
+	}
+	at := func(a templates.Access) bool { return int(a.At) == i }
+	return slices.ContainsFunc(plan.entry.Writes, at) || int(plan.entry.Frees) == i || int(plan.entry.Returns) == i ||
+		int(plan.entry.ReturnsInto) == i || slices.ContainsFunc(plan.entry.Reads, func(a templates.Access) bool { return at(a) && !a.String })
+}
+
+func (f *function) afterCall(plan *callPlan, text string, u use) string {
+	var c code
+	if b, captured := f.captures[plan.Expr]; captured {
+		block := f.temporary(&c, plan.Expr, text)
+		c.add(b.size, " = bist_room(-1, ", block, "), ", b.start, " = ", b.size, " + 1 > 1 ? (bist_word)", block, " : (", b.size, " = -1, 0)")
+		return c.yield(block)
+	}
+	if u.unset == "" || !plan.Type.IsRecord() || plan.callee != nil && plan.callee.System {
+		return text
+	}
+	record := f.temporary(&c, plan.Expr, text)
+	c.add(u.unset, " = bist_calls.origins[BIST_PASSED]")
+	return c.yield(record)
+}
+
+func (f *function) alloca(e *syntax.Expr) string {
+	if f.allocas == "" {
+		f.allocas = f.name("allocas")
+		f.prologue.add("void *", f.allocas, " BIST_LEAVES = 0")
+	}
+	trait := byte(noTrait)
+	if f.plainBlocks[e] {
+		trait = traitPlain
+	}
+	return invocation("bist_alloca", "&"+f.allocas, "("+f.value(e.Args[0])+")", "BIST_SITE("+f.site(noCheck, trait, e, "")+")")
+}

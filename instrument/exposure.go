@@ -1,0 +1,76 @@
+package instrument
+
+import (
+	"slices"
+
+	"bist/preproc/syntax"
+)
+
+// expose tells the runtime of memory that unchecked code may write through an argument. What such code writes may
+// look unset, and nobody would be there to say that it is not.
+func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *syntax.Type, name string) {
+	callee := plan.callee
+	if plan.entry != nil && !plan.entry.Variadic || plan.entry != nil && plan.entry.Format != nil ||
+		callee != nil && (callee.Definition != nil && !callee.Has("weak") || callee.Has("const") || callee.Has("pure")) {
+		return
+	}
+	if arg.IsConst || !arg.Type.IsAddress() || arg.Uncast().Kind == syntax.StringConst {
+		return
+	}
+	pointee := arg.Type.Elem
+	if param.Kind == syntax.Pointer && (param.Elem.Kind != syntax.Void || param.Elem.Const) {
+		pointee = param.Elem
+	}
+	element := pointee
+	for element.Kind == syntax.Array {
+		element = element.Elem
+	}
+	isBytes := element.Kind == syntax.Void || element.Kind == syntax.Integer && element.Size < 4
+	switch {
+	case element.Kind == syntax.Func || element.Name == "struct _IO_FILE" || element.IsRecord() && !element.Record.Complete:
+	case callee == nil || isBuiltin(callee):
+		// These are too hot to pay for what is most likely checked or harmless, and only bytes are easily mistaken.
+		if isBytes && !element.Const && (callee == nil || callee.Name != "__builtin_prefetch" && callee.Name != "__builtin_assume_aligned") {
+			c.invoke("bist_expose_bytes", name)
+		}
+	default:
+		var exposures code
+		if !element.Const && !isStatic(arg) {
+			exposures.invoke("bist_expose", name)
+		}
+		if from := arg.Uncast().Type; leadsToData(element, 0) || element.Kind == syntax.Void && from.IsAddress() && leadsToData(from.Elem, 0) {
+			exposures.invoke("bist_expose_targets", name, "sizeof *"+name)
+		}
+		if exposures.Len() > 0 && !callee.System && !callee.Defined {
+			c.WriteString("if (" + f.unchecked(callee) + ") { " + exposures.String() + "} ")
+		} else {
+			c.WriteString(exposures.String())
+		}
+	}
+}
+
+// isStatic reports a pointer into a global, which never holds unset bytes.
+func isStatic(pointer *syntax.Expr) bool {
+	if pointer = pointer.Uncast(); pointer.Kind == syntax.Address {
+		pointer = pointer.X
+	} else if pointer.Type.Kind != syntax.Array {
+		return false
+	}
+	root := pointer.Root()
+	return root.Kind == syntax.Name && !root.Symbol.IsAutomatic()
+}
+
+// leadsToData reports whether an object of a type holds a pointer to something that could be written.
+func leadsToData(t *syntax.Type, depth int) bool {
+	const deepest = 1
+	switch {
+	case t.Kind == syntax.Array:
+		return leadsToData(t.Elem, depth)
+	case t.Kind == syntax.Pointer:
+		isData := t.Elem.Kind == syntax.Void || t.Elem.IsArithmetic()
+		return isData && !t.Elem.Const || depth < deepest && leadsToData(t.Elem, depth+1)
+	case t.IsRecord():
+		return slices.ContainsFunc(t.Record.Fields, func(field *syntax.Field) bool { return leadsToData(field.Type, depth) })
+	}
+	return false
+}

@@ -1,0 +1,190 @@
+package instrument
+
+import (
+	"slices"
+	"strconv"
+
+	"bist/instrument/proof"
+	"bist/internal/finding"
+	"bist/preproc/syntax"
+)
+
+// function holds what is particular to the function being rewritten.
+type function struct {
+	*rewriter
+	*syntax.Function
+	*proof.Proof
+	// prologue gathers the declarations for the start of the body, where no jump can skip them.
+	prologue   code
+	homes      map[*syntax.Symbol]*home
+	companions map[*syntax.Symbol]string // the flag of a Plain variable, the origin of an Aggregate
+	bounds     map[*syntax.Symbol]bounds
+	captures   map[*syntax.Expr]bounds
+	// results holds the statements that give a statement expression its value.
+	results    map[*syntax.Stmt]bool
+	allocas    string
+	makesCalls bool
+	// plainBlocks holds the calls whose result becomes a pointer to scalars.
+	plainBlocks map[*syntax.Expr]bool
+}
+
+func (r *rewriter) function(definition *syntax.Function) string {
+	f := &function{
+		rewriter: r, Function: definition, companions: map[*syntax.Symbol]string{}, bounds: map[*syntax.Symbol]bounds{},
+		captures: map[*syntax.Expr]bounds{}, results: map[*syntax.Stmt]bool{}, plainBlocks: map[*syntax.Expr]bool{},
+	}
+	var entry code
+	if !r.CoverageOnly {
+		f.chooseHomes()
+		f.Proof = proof.Prove(r.Unit, r.graphs[definition], func(s *syntax.Symbol) bool { return f.homes[s] != nil })
+		f.declareCompanions()
+		f.receiveParameters(&entry)
+	}
+	edits := f.blockEdits(f.Body)
+	start := f.Body.First + 1
+	for _, item := range f.Body.List {
+		if item.Kind == syntax.Empty && item.Name == "__label__" {
+			start = item.Last + 1
+		}
+	}
+	opening := " " + f.frame() + f.prologue.String() + entry.String() + r.probes.Entry[definition] + r.probes.Before[f.Body]
+	return r.splice(definition.Span, append([]edit{insertion(start, opening)}, edits...)...)
+}
+
+// frame declares what a function needs to take part in the list of callers.
+func (f *function) frame() string {
+	var c code
+	symbol := f.Symbol
+	if symbol.Name == "main" && !f.CoverageOnly {
+		c.add("BIST_MAIN")
+	}
+	calledUnseen := symbol.Storage == syntax.External || symbol.AddressTaken || symbol.Pinned ||
+		symbol.Has("constructor") || symbol.Has("destructor") || f.Templates.Lookup(symbol.Name) != nil
+	switch {
+	case !f.makesCalls:
+	case calledUnseen && !f.mayLoopByTailCalls(f.Function, map[*syntax.Function]bool{}):
+		c.add("BIST_CALLBACK")
+	default:
+		c.add("BIST_FUNCTION")
+	}
+	return c.String()
+}
+
+// mayLoopByTailCalls reports whether calls in tail position lead from a function back to this one. A program may count
+// on the compiler to turn those into jumps, which any code after them would prevent.
+func (f *function) mayLoopByTailCalls(from *syntax.Function, seen map[*syntax.Function]bool) bool {
+	seen[from] = true
+	return slices.ContainsFunc(tailCalls(from.Body), func(call *syntax.Expr) bool {
+		callee := call.Callee()
+		if callee == nil {
+			return from == f.Function && f.Symbol.AddressTaken && call.X.Type.Kind != syntax.Opaque &&
+				syntax.Compatible(f.Target.Decayed(call.X.Type).Elem.Elem, f.Symbol.Type.Elem) && call.Type.Kind != syntax.Void
+		}
+		return callee.Definition == f.Function || callee.Definition != nil && !seen[callee.Definition] && f.mayLoopByTailCalls(callee.Definition, seen)
+	})
+}
+
+// tailCalls returns the calls in return statements, and those that end the body.
+func tailCalls(body *syntax.Stmt) (calls []*syntax.Expr) {
+	collect := func(e *syntax.Expr) {
+		proof.Sources(e, func(source *syntax.Expr) {
+			if source.Kind == syntax.Call {
+				calls = append(calls, source)
+			}
+		})
+	}
+	syntax.Visitor{
+		Expr: func(*syntax.Expr) bool { return false },
+		Stmt: func(s *syntax.Stmt) bool {
+			if s.Kind == syntax.Return && s.X != nil {
+				collect(s.X)
+			}
+			return true
+		},
+	}.WalkStmt(body)
+	for ends := []*syntax.Stmt{body}; len(ends) > 0; ends = ends[1:] {
+		switch s := ends[0]; {
+		case s == nil:
+		case s.Kind == syntax.Expression:
+			collect(s.X)
+		case s.Kind == syntax.If:
+			ends = append(ends, s.Body, s.Else)
+		case s.Kind == syntax.Block && len(s.List) > 0:
+			ends = append(ends, s.List[len(s.List)-1])
+		}
+	}
+	return calls
+}
+
+func (f *function) declareCompanions() {
+	// After longjmp, only what is volatile is sure to be up to date.
+	qualifier := ""
+	if f.graphs[f.Function].ReturnsTwice {
+		qualifier = "volatile "
+	}
+	for _, s := range slices.Concat(f.Params, f.Locals) {
+		switch {
+		case !f.Tracked[s]:
+		case f.Class(s) == proof.Plain:
+			f.companions[s] = f.name(s.Name + "_unset")
+			f.prologue.add(qualifier, "char ", f.companions[s], " = ", strconv.Itoa(int(syntax.Truth(s.Storage == syntax.Local))))
+		default:
+			f.companions[s] = f.name(s.Name + "_origin")
+			f.prologue.add(qualifier, "bist_word ", f.companions[s], " = 0")
+		}
+		if f.carriers[s] != carriesNothing && f.Class(s) == proof.Plain && qualifier == "" {
+			f.bounds[s] = f.newBounds(s.Name + "_")
+		}
+	}
+}
+
+func (f *function) receiveParameters(c *code) {
+	for i, param := range f.Params {
+		origin := "bist_calls.origins[" + strconv.Itoa(i) + " % BIST_PASSED]"
+		if b, carries := f.bounds[param]; carries {
+			c.invoke("BIST_TAKE_BOUNDS", strconv.Itoa(i), param.Name, b.start, b.size)
+		}
+		switch {
+		case f.homes[param] != nil && param.Type.IsRecord():
+			c.WriteString(f.moveIn(param, origin))
+		case f.homes[param] != nil:
+			c.WriteString(f.moveIn(param, "0"))
+		case f.Tracked[param] && param.Type.IsRecord():
+			c.add(f.companions[param], " = ", origin)
+		}
+	}
+}
+
+// site describes an expression of this function.
+func (f *function) site(kind check, trait byte, e *syntax.Expr, detail string) string {
+	return f.sites.add(site{check: kind, trait: trait, token: e.At, function: f.Function, text: f.Spelling(e.Span), detail: detail})
+}
+
+// enabled reports whether a rule is on at an expression.
+func (f *function) enabled(rule finding.Rule, e *syntax.Expr) bool {
+	return !f.CoverageOnly && f.sites.rulesOff(e.At, f.Function)&ruleBits[rule] == 0
+}
+
+// let evaluates a value once, and returns its name.
+func (f *function) let(c *code, e *syntax.Expr, text string) string {
+	if e.IsConst {
+		return "(" + text + ")"
+	}
+	if e.Kind == syntax.Name && text == e.Symbol.Name && f.Class(e.Symbol) == proof.Plain {
+		return text
+	}
+	return f.temporary(c, e, text)
+}
+
+// temporary is like let, but always makes a variable, which later operands cannot change.
+func (f *function) temporary(c *code, e *syntax.Expr, text string) string {
+	name, keyword := f.name("t"), "BIST_LET "
+	if !e.Type.IsScalar() && e.Type.Kind != syntax.Array {
+		keyword = "__auto_type "
+	}
+	if e.Type.IsInteger() && e.Type.Kind != syntax.Bool && e.Bits() < e.Type.Size*8 || e.IsBitField() {
+		text = "+(" + text + ")" // a bit-field has no type of its own
+	}
+	c.add(keyword, name, " = (", text, ")")
+	return name
+}

@@ -1,0 +1,151 @@
+package instrument
+
+import (
+	"bist/instrument/proof"
+	"bist/internal/finding"
+	"bist/preproc/syntax"
+)
+
+// largestPart is the largest union whose markers a check compares at once.
+const largestPart = 16
+
+// load rewrites a place whose value is read.
+func (f *function) load(e *syntax.Expr, access *proof.Access, u use) string {
+	var c code
+	p := f.place(&c, e, access)
+	c.WriteString(p.checks.String())
+	f.checkValue(&c, p, access, u.unset)
+	switch {
+	case c.Len() == 0:
+		return p.lv
+	case e.IsBitField():
+		return c.yield("+" + p.lv)
+	case e.Type.Kind == syntax.Opaque:
+		return "(*" + c.yield("&"+p.lv) + ")" // a builtin or __real__ may need the lvalue
+	}
+	return c.yield(p.lv)
+}
+
+// checkValue checks what a place holds, before it is read or overwritten.
+func (f *function) checkValue(c *code, p *place, access *proof.Access, unset string) {
+	uses := access.Role.Uses() && !access.Set && f.enabled(finding.Uninitialized, p.Expr)
+	if access.Role != proof.Copy || access.Set {
+		unset = ""
+	}
+	switch {
+	case p.Type.Volatile || p.Type.Atomic || p.Type.Kind == syntax.Opaque:
+	case p.class == proof.Plain:
+		f.checkVariable(c, p, access, uses, unset)
+	case p.class == proof.Aggregate:
+		f.checkPart(c, p, access, uses, unset)
+	case p.class == proof.Untracked:
+	case p.Type.IsRecord():
+		if !access.Valid && p.Type.Size > 0 {
+			c.invoke("BIST_GUARDED_WHOLE", p.lv, f.accessSite(p, access))
+		}
+		if unset != "" {
+			c.add(unset, " = (bist_word)&", p.lv)
+		}
+	default:
+		f.checkMemory(c, p, access, uses, unset)
+	}
+}
+
+func (f *function) accessSite(p *place, access *proof.Access) string {
+	if access.Role.Writes() {
+		return f.site(checkWrite, noTrait, p.Expr, "")
+	}
+	return f.site(checkRead, noTrait, p.Expr, "")
+}
+
+// marked returns the lvalue whose last byte tells of a scalar place.
+func (p *place) marked() string {
+	switch {
+	case p.IsBitField():
+		return p.holder
+	case p.Type.Kind == syntax.Bool: // the compiler knows that no _Bool is a marker
+		return invocation("BIST_BYTE", "&"+p.lv, "0")
+	case p.Type.Kind == syntax.Float && p.Type.Size > 8: // the last bytes may be padding
+		return invocation("BIST_EIGHT_BYTES", p.lv)
+	}
+	return p.lv
+}
+
+// trait says how far a marker in a place can be believed.
+func (p *place) trait(access *proof.Access) byte {
+	switch {
+	case access.Role == proof.Follow:
+		return readsPointer
+	case p.punned || p.IsBitField():
+		return readsPunned
+	case p.Type.Kind == syntax.Bool:
+		return readsBool
+	case p.Type.Signed || p.Type.Kind == syntax.Pointer || p.Kind == syntax.Member:
+		return readsNumber
+	}
+	return readsBits
+}
+
+func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses bool, unset string) {
+	isText := p.Type.Size == 1 && p.Kind != syntax.Member || p.Type.Typedef == "wchar_t"
+	writesText := access.Role.Writes() && p.class == proof.Indirect && isText && f.enabled(finding.LiteralWrite, p.Expr)
+	if writesText {
+		c.invoke("BIST_WRITABLE", p.marked(), f.accessSite(p, access))
+	}
+	switch {
+	case uses:
+		s := site{check: checkUse, trait: p.trait(access), token: p.At, function: f.Function, text: f.Spelling(p.Span)}
+		if access.LaterUse != nil {
+			s.related = f.site(noCheck, noTrait, access.LaterUse, "")
+		}
+		if f.offers {
+			c.invoke("BIST_USE_OFFERED", p.marked(), f.sites.add(s))
+		} else {
+			c.invoke("BIST_USE", p.marked(), f.sites.add(s))
+		}
+	case unset != "":
+		c.invoke("BIST_COPY", p.marked(), unset, f.site(checkCopy, p.trait(access), p.Expr, ""))
+	case !access.Valid && !writesText:
+		c.invoke("BIST_GUARDED", p.marked(), f.accessSite(p, access))
+	}
+}
+
+func (f *function) variableSite(kind check, p *place, access *proof.Access) string {
+	return f.sites.add(site{
+		check: kind, trait: p.trait(access), token: p.At, function: f.Function, text: f.Spelling(p.Span),
+		related: f.declarationSite(p.Root().Symbol, f.Function),
+	})
+}
+
+func (f *function) checkVariable(c *code, p *place, access *proof.Access, uses bool, unset string) {
+	switch flag := f.companions[p.Root().Symbol]; {
+	case flag == "":
+	case uses:
+		c.invoke("BIST_SET", flag, f.variableSite(checkVariable, p, access))
+	case unset != "":
+		c.add(unset, " = ", flag)
+	}
+}
+
+func (f *function) checkPart(c *code, p *place, access *proof.Access, uses bool, unset string) {
+	origin := f.companions[p.Root().Symbol]
+	if origin == "" || !uses && unset == "" || p.IsBitField() {
+		return
+	}
+	if p.Type.IsRecord() {
+		c.add(unset, " = ", origin)
+		return
+	}
+	whole := p.marked()
+	if p.punned {
+		if whole = p.union; whole == "" || p.unionType.Size <= 0 || p.unionType.Size > largestPart {
+			return
+		}
+	}
+	c.WriteString("if " + "(" + invocation("BIST_PART_UNSET", p.marked(), whole, origin) + ") ")
+	if uses {
+		c.invoke("BIST_TRAP", f.variableSite(checkVariable, p, access), origin, "0")
+	} else {
+		c.invoke("BIST_ASK", unset, f.variableSite(checkOrigin, p, access), origin, "0", "bist_calls.origins")
+	}
+}

@@ -1,0 +1,262 @@
+package instrument
+
+import (
+	"slices"
+	"sync"
+
+	"bist/instrument/proof"
+	"bist/preproc/syntax"
+)
+
+// home is where a variable lives once it has moved to the side stack. Its declaration stays, to carry its type and to
+// run its initializer, and every use goes through a pointer:
+//
+//	int a[4] = {1};        int a[4] = {1}; void *h BIST_LEAVES, *p = BIST_ENTER(a, h, 40); BIST_MOVE(a, p);
+//	f(a);                  f(BIST_AT(a, p));
+type home struct {
+	handle, place string
+	// lasting marks a home that lasts until the function returns and is entered on first use, because jumps would
+	// get past its declaration or its end.
+	lasting bool
+}
+
+// jump is a transfer of control between two tokens.
+type jump struct{ from, to int }
+
+func (f *function) chooseHomes() {
+	f.homes = map[*syntax.Symbol]*home{}
+	for _, param := range f.Params {
+		if isMovable(param) {
+			f.settle(param, false)
+		}
+	}
+	jumps := sync.OnceValues(f.jumps)
+	syntax.Visitor{Stmt: func(scope *syntax.Stmt) bool {
+		items := scope.List
+		if scope.Kind != syntax.Block {
+			items = []*syntax.Stmt{scope.Init}
+		}
+		for _, item := range items {
+			for i := 0; item != nil && i < len(item.Declarators); i++ {
+				if d := item.Declarators[i]; !canAppend(item, d, scope.Kind == syntax.For) {
+					d.Symbol.Pinned = d.Symbol.Pinned || d.Symbol.IsAutomatic()
+				} else if isMovable(d.Symbol) {
+					known, wild := jumps()
+					f.chooseHome(d, scope, known, wild)
+				}
+			}
+		}
+		return true
+	}}.WalkStmt(f.Body)
+}
+
+func isMovable(s *syntax.Symbol) bool {
+	return s.IsAutomatic() && s.AddressTaken && !s.Pinned && !s.Register && s.Type.Kind != syntax.Opaque && !s.Has("constexpr")
+}
+
+// canAppend reports whether code can be made to run right after a declarator.
+func canAppend(s *syntax.Stmt, d *syntax.Declarator, inFor bool) bool {
+	return !inFor && d == s.Declarators[len(s.Declarators)-1] || !d.Inferred && !d.Symbol.Has("aligned")
+}
+
+// jumps lists the function's gotos and cases. It is wild if it has jumps whose ends are not known.
+func (f *function) jumps() (jumps []jump, wild bool) {
+	syntax.Visitor{Stmt: func(s *syntax.Stmt) bool {
+		switch {
+		case s.Kind == syntax.Goto && s.Target != nil:
+			jumps = append(jumps, jump{s.First, s.Target.First})
+		case s.Kind == syntax.Switch:
+			for _, label := range s.List {
+				jumps = append(jumps, jump{s.First, label.First})
+			}
+		case s.AddressTaken || s.Kind == syntax.Asm && len(s.List) > 0:
+			wild = true
+		}
+		return true
+	}}.WalkStmt(f.Body)
+	return jumps, wild || f.graphs[f.Function].ReturnsTwice
+}
+
+func (f *function) chooseHome(d *syntax.Declarator, scope *syntax.Stmt, jumps []jump, wild bool) {
+	visible := syntax.Span{First: d.First, Last: scope.Last}
+	refersToItself := d.Init != nil && d.Init.Contains(func(e *syntax.Expr) bool { return e.Symbol == d.Symbol })
+	lasting := wild || refersToItself || slices.ContainsFunc(jumps, func(j jump) bool {
+		// A jump back to before the declaration stays within the variable's lifetime.
+		return visible.Contains(j.to) != visible.Contains(j.from) && scope.Contains(j.to)
+	})
+	sizedByItself := refersToItself && f.Tokens[d.Name+1].Text == "[" && f.Tokens[d.Name+2].Text == "]"
+	if !lasting || !d.Symbol.Type.VLA && !sizedByItself {
+		f.settle(d.Symbol, lasting)
+	}
+}
+
+func (f *function) settle(s *syntax.Symbol, lasting bool) {
+	h := &home{handle: f.name("h"), place: f.name(s.Name + "_"), lasting: lasting}
+	if f.homes[s] = h; lasting {
+		f.prologue.add("void *", h.handle, " BIST_LEAVES = 0")
+		h.place = invocation("BIST_ENTERED", s.Name, h.handle, f.declarationSite(s, f.Function))
+	}
+}
+
+// variable returns the lvalue that a name stands for.
+func (f *function) variable(s *syntax.Symbol) string {
+	if h := f.homes[s]; h != nil {
+		return invocation("BIST_AT", s.Name, h.place)
+	}
+	return f.static(s)
+}
+
+func (r *rewriter) declarationSite(s *syntax.Symbol, f *syntax.Function) string {
+	trait, element := byte(noTrait), s.Type
+	for element.Kind == syntax.Array {
+		element = element.Elem
+	}
+	if element.IsScalar() {
+		trait = traitPlain
+	}
+	return r.sites.add(site{check: noCheck, trait: trait, token: s.Token, function: f, text: s.Name})
+}
+
+// entering returns the declarators that give a variable its home, without their type.
+func (f *function) entering(s *syntax.Symbol) string {
+	h := f.homes[s]
+	if h.lasting {
+		return ""
+	}
+	return "*" + h.handle + " BIST_LEAVES, *" + h.place + " = " + invocation("BIST_ENTER", s.Name, h.handle, f.declarationSite(s, f.Function))
+}
+
+// moving returns the statements that take a variable's first value to its home.
+func (f *function) moving(s *syntax.Symbol, init *syntax.Expr, origin string) string {
+	var c code
+	c.invoke("BIST_MOVE", s.Name, f.homes[s].place)
+	lv := f.variable(s)
+	switch t := s.Type; {
+	case init != nil && isQuietConstant(init), t.Kind == syntax.Pointer, t.Kind == syntax.Bool:
+	case t.IsScalar() && !t.Volatile && !t.Atomic:
+		marked := (&place{Expr: &syntax.Expr{Type: t}, lv: lv}).marked()
+		c.invoke("BIST_STORED", marked, marked, origin, f.storedSite())
+	case t.IsScalar():
+		c.invoke("bist_stored", "&"+lv, "sizeof "+lv, "0")
+	default:
+		f.afterRecordStore(&c, lv, t, origin, s.Token)
+	}
+	return c.String()
+}
+
+// isQuietConstant reports an initializer of small constants and plain text, which holds no marker.
+func isQuietConstant(init *syntax.Expr) bool {
+	return !init.Contains(func(e *syntax.Expr) bool {
+		switch {
+		case e.Kind == syntax.StringConst:
+			return e.Type.Elem.Size != 1 || slices.Contains([]byte(e.Text), unsetByte)
+		case e.IsConst:
+			return e.Value < 0 || e.Value >= unsetByte || e.Slot != nil && e.Slot.Kind == syntax.Float && e.Value != 0
+		}
+		return e.Kind != syntax.InitList
+	})
+}
+
+// moveIn returns the statements that move a parameter.
+func (f *function) moveIn(param *syntax.Symbol, origin string) string {
+	return "void " + f.entering(param) + "; " + f.moving(param, nil, origin)
+}
+
+// kept moves a compound literal or a temporary, given by its address, to the side stack. Its own storage would end
+// with any statement expression around it.
+func (f *function) kept(e *syntax.Expr, address string) string {
+	var c code
+	handle, pointer := f.name("h"), f.name("t")
+	f.prologue.add("void *", handle, " BIST_LEAVES = 0")
+	object := "*" + pointer
+	c.add("__auto_type ", pointer, " = ", address)
+	c.invoke("BIST_MOVE", object, invocation("BIST_ENTERED", object, handle, f.site(noCheck, noTrait, e, "")))
+	c.invoke("bist_stored", handle, "sizeof "+object, "0")
+	return "(*" + c.yield("(__typeof__("+pointer+"))"+handle) + ")"
+}
+
+func (f *function) declaration(s *syntax.Stmt, inFor bool) string {
+	if len(s.Declarators) > 0 && s.Declarators[0].Symbol.Storage == syntax.StaticLocal && !f.CoverageOnly {
+		return f.staticDeclaration(s, f.Function)
+	}
+	var edits []edit
+	for _, size := range s.Exprs {
+		edits = append(edits, edit{size.Span, f.value(size)})
+	}
+	after := ""
+	for _, d := range s.Declarators {
+		for _, size := range d.Sizes {
+			edits = append(edits, edit{size.Span, f.value(size)})
+		}
+		if !d.Symbol.IsAutomatic() || d.Symbol.Has("constexpr") {
+			continue
+		}
+		if f.CoverageOnly {
+			if d.Init != nil {
+				edits = append(edits, edit{d.Init.Span, f.value(d.Init)})
+			}
+			continue
+		}
+		init, declarators, statements := f.declarator(d)
+		switch edits = append(edits, init...); {
+		case declarators == "" && statements == "":
+		case !inFor && d == s.Declarators[len(s.Declarators)-1]:
+			if after = " " + statements; declarators != "" {
+				after = " void " + declarators + ";" + after
+			}
+		default:
+			edits = append(edits, insertion(d.Last+1, asDeclarators(declarators, statements, f.name("t"))))
+		}
+	}
+	return f.splice(s.Span, edits...) + after
+}
+
+// asDeclarators spells what follows a declarator as more declarators of the same declaration.
+func asDeclarators(declarators, statements, spare string) (text string) {
+	if declarators != "" {
+		text = ", " + declarators
+	}
+	if statements != "" {
+		text += ", *" + spare + " = ({ " + statements + "(void *)0; })"
+	}
+	return text
+}
+
+// declarator returns the edits of a variable's initializer, and the declarators and statements that must follow it.
+func (f *function) declarator(d *syntax.Declarator) (edits []edit, declarators, statements string) {
+	s := d.Symbol
+	class, companion := f.Class(s), f.companions[s]
+	if class == proof.Moved {
+		declarators = f.entering(s)
+	}
+	switch {
+	case d.Init == nil && class == proof.Plain && companion != "":
+		value := invocation("BIST_UNSET_VALUE", s.Name)
+		if s.Type.Kind == syntax.Bool {
+			value = "1"
+		}
+		return []edit{insertion(d.Last+1, " = ("+companion+" = 1, "+value+")")}, "", ""
+	case d.Init == nil && companion != "":
+		return nil, "", invocation("BIST_FILL", s.Name) + "; " + companion + " = BIST_OWN_FILL; "
+	case d.Init == nil:
+		return nil, declarators, ""
+	}
+	// An initializer may be a list, so what it leaves in variables is picked up after the declarator.
+	statements = f.carryBounds(s, d.Init)
+	unset := "0"
+	if (companion != "" || class == proof.Moved) && f.mayBeUnset(d.Init) {
+		unset = f.name("u")
+		f.prologue.add(map[bool]string{true: "bist_word ", false: "char "}[s.Type.IsRecord()], unset)
+	}
+	text := f.initializer(d.Init, use{unset: map[bool]string{true: unset}[unset != "0"]})
+	if unset != "0" {
+		text = "(" + unset + " = 0, " + text + ")"
+	}
+	switch {
+	case class == proof.Moved:
+		statements += f.moving(s, d.Init, unset)
+	case companion != "":
+		statements += companion + " = " + unset + "; "
+	}
+	return []edit{{d.Init.Span, text}}, declarators, statements
+}

@@ -1,0 +1,277 @@
+package instrument
+
+import (
+	"strconv"
+
+	"bist/instrument/proof"
+	"bist/internal/finding"
+	"bist/preproc/syntax"
+)
+
+// narrowestGuard is how far past an object an access may land and still meet a marker.
+const narrowestGuard = 16
+
+// place is an lvalue, taken apart so that it can be checked and then accessed by its own path. Keeping the path keeps
+// what the compiler knows from it: bit-fields, packing, and punning through a union.
+type place struct {
+	*syntax.Expr
+	class proof.Class
+	lv    string // has no side effects
+	// holder is lv, or for a bit-field its last byte.
+	holder string
+	// union is the outermost named union on the path.
+	union     string
+	unionType *syntax.Type
+	// checks holds those of the path: a null pointer, an index out of bounds.
+	checks code
+
+	pointer  string
+	distance distance
+	punned   bool
+	carried  *carriedCheck
+}
+
+// distance says how far a place may be from the pointer that leads to it.
+type distance uint8
+
+const (
+	near  distance = iota // within a guard's width, so markers will do
+	ahead                 // anywhere, most likely ahead
+	behind
+)
+
+// place evaluates the pointers and indexes of an lvalue into c.
+func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
+	p := &place{Expr: e, class: f.ClassOf(e)}
+	if f.descend(c, p, e, access); p.holder == "" {
+		p.holder = p.lv
+	}
+	if p.class != proof.Indirect || access.Valid {
+		return p
+	}
+	writes := byte('r')
+	if access.Role.Writes() {
+		writes = 'w'
+	}
+	size := p.Type.Size
+	if p.IsBitField() {
+		size = 1
+	}
+	if p.carried != nil && size > 0 && f.enabled(finding.OutOfBounds, e) {
+		p.checks.invoke("BIST_WITHIN", p.holder, p.carried.start, p.carried.size, f.site(checkBounds, noTrait, e, f.Spelling(p.carried.pointer.Span)))
+	}
+	if p.distance != near && size > 0 {
+		macro := map[distance]string{ahead: "BIST_AHEAD", behind: "BIST_BEHIND"}[p.distance]
+		p.checks.invoke(macro, p.pointer, p.holder, f.site(checkReach, writes, e, strconv.FormatInt(size, 10)))
+	}
+	return p
+}
+
+func (f *function) descend(c *code, p *place, e *syntax.Expr, access *proof.Access) {
+	whole := e.Whole()
+	switch {
+	case whole != nil:
+		f.descend(c, p, whole, access)
+		f.step(c, p, e)
+	case proof.IsIndirect(e):
+		f.follow(c, p, e, access)
+	case e.Kind == syntax.Name:
+		p.lv = f.variable(e.Symbol)
+	case e.Kind == syntax.StringConst || e.Kind == syntax.Compound:
+		name := f.name("t")
+		c.add("BIST_LET ", name, " = &", f.operands(e))
+		p.lv = "(*" + name + ")"
+	default:
+		p.lv = f.temporary(c, e, f.value(e))
+	}
+	if e.Type.Kind == syntax.Union && p.union == "" && e != p.Expr {
+		p.union, p.unionType, p.punned = p.lv, e.Type, true
+	}
+}
+
+// step selects a part of what p designates so far.
+func (f *function) step(c *code, p *place, e *syntax.Expr) {
+	switch e.Kind {
+	case syntax.Deref:
+		p.lv = "(*" + p.lv + ")"
+	case syntax.Member:
+		f.member(p, e)
+	case syntax.Index:
+		array, index := p.lv, f.let(c, e.Y, f.value(e.Y))
+		p.lv += "[" + index + "]"
+		if !hasBound(e.X) {
+			p.distance = max(p.distance, ahead)
+		} else {
+			f.checkIndex(&p.checks, e, array, index)
+		}
+	}
+}
+
+func (f *function) member(p *place, e *syntax.Expr) {
+	if e.IsBitField() {
+		record := "&" + p.lv
+		if e.Op == "->" {
+			record = p.lv
+		}
+		p.holder = bitFieldByte(record, e)
+	}
+	for _, field := range e.Path[:len(e.Path)-1] {
+		p.punned = p.punned || field.Type.Kind == syntax.Union
+	}
+	if e.Op == "->" {
+		p.punned = p.punned || e.X.Type.Elem.Kind == syntax.Union
+	}
+	p.lv += e.Op + e.Field().Name
+}
+
+// bitFieldByte returns an lvalue for the last byte of a bit-field, or the first of its record if that is not known.
+func bitFieldByte(record string, e *syntax.Expr) string {
+	offset := int64(e.Field().Shift+e.Field().Bits-1) / 8
+	for _, field := range e.Path {
+		if offset += field.Offset; field.Offset == syntax.Unknown {
+			offset = 0
+			break
+		}
+	}
+	return invocation("BIST_BYTE", record, strconv.FormatInt(offset, 10))
+}
+
+func (f *function) checkIndex(c *code, e *syntax.Expr, array, index string) {
+	if length := e.X.Type.Len; length > 0 && proof.RangeOf(e.Y).Within(proof.Range{High: float64(length - 1)}) || !f.enabled(finding.OutOfBounds, e) {
+		return
+	}
+	s := site{check: checkIndex, trait: kindCode(e.Y.Type), token: e.At, function: f.Function, text: f.Spelling(e.Span), detail: f.Spelling(e.X.Span)}
+	if root := e.Root(); root.Kind == syntax.Name {
+		s.related = f.declarationSite(root.Symbol, f.Function)
+	}
+	c.invoke("BIST_INDEX", array, index, f.sites.add(s))
+}
+
+// hasBound reports whether an array's declared length is its true one. At the end of a record that is reached through
+// a pointer, an array of any length may be the start of a longer one.
+func hasBound(array *syntax.Expr) bool {
+	t := array.Type
+	if !t.VLA && t.Len <= 0 || t.Elem.Size == 0 {
+		return false
+	}
+	if array.Kind == syntax.Name {
+		// The linker's symbols are declared as arrays of one element.
+		return array.Symbol.Storage != syntax.External || array.Symbol.Defined || t.Len > 1
+	}
+	e := array
+	for ; e.Kind == syntax.Member; e = e.X {
+		record := e.X.Type
+		if e.Op == "->" {
+			record = record.Elem
+		}
+		for _, field := range e.Path {
+			if fields := record.Record.Fields; record.Kind == syntax.Struct && fields[len(fields)-1] != field {
+				return true
+			}
+			record = field.Type
+		}
+		if e.Op == "->" {
+			return false
+		}
+	}
+	return e == array || !proof.IsIndirect(e) || e.Whole() != nil && hasBound(e.X)
+}
+
+// follow starts a place at a pointer. An offset that is added on the spot counts as an index.
+func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Access) {
+	pointer, index, sign := e.X, e.Y, "+"
+	if sum := e.X; index == nil && sum.Kind == syntax.Binary && sum.Type.Kind == syntax.Pointer {
+		if pointer, index, sign = sum.X, sum.Y, sum.Op; !pointer.Type.IsAddress() {
+			pointer, index = index, pointer
+		}
+	}
+	carried, isCarried := f.boundsOfAccess(pointer)
+	p.pointer, p.punned = f.let(c, pointer, f.value(pointer)), pointer.Kind == syntax.Cast && isRetyped(pointer)
+	if !access.NonNull && mayBeNull(pointer) && f.enabled(finding.NullDereference, e) {
+		p.checks.invoke("BIST_NULL", p.pointer, f.site(checkNull, noTrait, e, f.Spelling(pointer.Span)))
+	}
+	p.lv = p.pointer
+	if index != nil {
+		p.lv = "(" + p.pointer + " " + sign + " " + f.let(c, index, f.value(index)) + ")"
+		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)
+	}
+	if e.Kind == syntax.Member {
+		f.member(p, e)
+	} else {
+		p.lv = "(*" + p.lv + ")"
+	}
+	if isCarried && !access.Valid {
+		p.carried = &carriedCheck{carried, pointer}
+	}
+}
+
+// isRetyped reports a cast that makes a pointer to one kind of thing out of a pointer to another.
+func isRetyped(cast *syntax.Expr) bool {
+	from := cast.X.Type
+	return from.IsAddress() && from.Elem.Kind != syntax.Void && !proof.SameRepresentation(from.Elem, cast.Type.Elem)
+}
+
+func distanceOf(index *syntax.Expr, sign string, size int64, bracketed bool) distance {
+	r := proof.RangeOf(index)
+	if sign == "-" {
+		r = proof.Range{Low: -r.High, High: -r.Low}
+	}
+	guard := narrowestGuard / float64(max(size, 1))
+	switch {
+	case r.High < 0 && bracketed: // an exported global has no guard before it
+		return behind
+	case size > 0 && r.Within(proof.Range{Low: -guard, High: guard}):
+		return near
+	case r.High < 0 || sign == "-":
+		return behind
+	}
+	return ahead
+}
+
+func mayBeNull(pointer *syntax.Expr) bool {
+	for pointer.Kind == syntax.Cast && pointer.X.Type.IsAddress() {
+		pointer = pointer.X
+	}
+	if pointer.Kind == syntax.Address {
+		pointer = pointer.X
+	} else if pointer.Type.Kind != syntax.Array {
+		callee := pointer.Callee()
+		return callee == nil || !callee.Has("const") || !callee.System // errno and the ctype tables
+	}
+	return proof.IsIndirect(pointer.Root())
+}
+
+// address rewrites an lvalue that is not accessed, since only its address is taken.
+func (f *function) address(e *syntax.Expr) string {
+	var text string
+	switch {
+	case e.Kind == syntax.Name:
+		text = f.variable(e.Symbol)
+	case e.Kind == syntax.StringConst:
+		return f.splice(e.Span)
+	case e.Kind == syntax.Compound:
+		return f.kept(e, "&"+f.operands(e))
+	case e.Whole() != nil || proof.IsIndirect(e):
+		edits := []edit{{e.X.Span, ""}}
+		switch {
+		case e.Whole() == nil:
+			edits[0].text = f.value(e.X)
+		case e.X.Kind == syntax.StringConst:
+			edits[0].text = f.literal(e.X, f.Function)
+		default:
+			edits[0].text = f.address(e.X)
+		}
+		if e.Y != nil {
+			edits = append(edits, edit{e.Y.Span, f.value(e.Y)})
+		}
+		text = f.splice(e.Span, edits...)
+	case e.Type.IsRecord():
+		// A temporary would end with the statement expression around it.
+		var c code
+		value := f.temporary(&c, e, f.value(e))
+		return "(*" + c.yield("&"+f.kept(e, "&"+value)) + ")"
+	default:
+		return f.value(e)
+	}
+	return f.capturing(e, text)
+}

@@ -1,0 +1,159 @@
+/* The checks, as instrumented text spells them. An `lv` is an lvalue without side effects. A `site` is the offset of a
+ * place's description in the unit's text of sites, whose name is BIST_SITES. */
+
+#define BIST_LET register __auto_type
+#define BIST_SITE(site) (BIST_SITES + site)
+#define BIST_QUOTED(text) #text
+#define BIST_QUOTE(text) BIST_QUOTED(text)
+
+#if __GNUC__ >= 9 || __clang_major__ >= 11
+#define BIST_RARELY(condition) __builtin_expect_with_probability(condition, 0, 0.9999)
+#else
+#define BIST_RARELY(condition) __builtin_expect(condition, 0)
+#endif
+
+/* ---- the way to the slow path ----
+ *
+ * A call would make the compiler save registers and reload memory around every check. On x86-64 the stub does the
+ * saving instead, and the compiler is told of just the memory that matters. */
+#if defined __x86_64__ && defined __LP64__ && defined __GCC_ASM_FLAG_OUTPUTS__ && (__GNUC__ >= 9 || __clang_major__ >= 10)
+#define BIST_STUB(site) \
+    "lea -128(%%rsp),%%rsp;push %q[a];push %q[b];push %q[d];call bist_trap;nopl " BIST_QUOTE(BIST_SITES) "+" #site "(%%rip)"
+#define BIST_OPERANDS(first, second) [a] "re"((bist_word)(first)), [b] "re"((bist_word)(second)), [d] "re"((bist_word)bist_depth)
+#define BIST_TRAP(site, first, second) __asm__ __volatile__ __inline__(BIST_STUB(site) : : BIST_OPERANDS(first, second) : "cc")
+#define BIST_TRAP_READING(site, first, second, memory) \
+    __asm__ __volatile__ __inline__(BIST_STUB(site) : : BIST_OPERANDS(first, second), "m"(memory) : "cc")
+#define BIST_TRAP_CHANGING(site, first, second, memory) \
+    __asm__ __volatile__ __inline__(BIST_STUB(site) : "+m"(memory) : BIST_OPERANDS(first, second) : "cc")
+#define BIST_ASK(answer, site, first, second, memory) \
+    __asm__ __volatile__ __inline__(BIST_STUB(site) : "=@ccc"(answer) : BIST_OPERANDS(first, second), "m"(memory))
+#else
+#define BIST_TRAP(site, first, second) bist_slow_path(BIST_SITE(site), (bist_word)(first), (bist_word)(second), bist_depth)
+#define BIST_TRAP_READING(site, first, second, memory) BIST_TRAP(site, first, second)
+#define BIST_TRAP_CHANGING(site, first, second, memory) BIST_TRAP(site, first, second)
+#define BIST_ASK(answer, site, first, second, memory) answer = BIST_TRAP(site, first, second)
+#endif
+#define BIST_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_TRAP(site, first, second)
+
+/* ---- calls ---- */
+
+/* A function that makes calls has its own bist_depth. In any other, the current depth is still its own. */
+enum { bist_depth = -1 };
+#define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
+/* One that unchecked code may call puts the depth back. */
+#define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
+extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bist_return(const bist_word *bist_own_depth) {
+    bist_calls.depth = *bist_own_depth;
+}
+/* The depth goes first, so that a signal handler cannot overwrite the site. */
+#define BIST_CALL(site) (bist_calls.depth = bist_depth + 1, bist_calls.sites[bist_depth % BIST_CALL_RING] = BIST_SITE(site))
+#define BIST_MAIN void *bist_frame __attribute__((cleanup(bist_main_returns))) = __builtin_frame_address(0)
+
+/* Each checked function leaves a mark for the linker, by which its callers in other units know it. */
+#define BIST_MARK(function) bist_checks_##function __attribute__((weak, visibility("hidden")))
+#define BIST_UNCHECKED(function) (!&bist_checks_##function)
+
+#define BIST_PASS_BOUNDS(argument, p, start, size, site) \
+    bist_calls.bounds[argument % BIST_PASSED] = (struct bist_bounds){BIST_SITE(site), (bist_word)p, start, size}
+#define BIST_TAKE_BOUNDS(argument, p, from, bytes)                                                                  \
+    if (bist_calls.bounds[argument % BIST_PASSED].pointer == (bist_word)p &&                                        \
+        bist_calls.bounds[argument % BIST_PASSED].site == bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING]) \
+    from = bist_calls.bounds[argument % BIST_PASSED].start, bytes = bist_calls.bounds[argument % BIST_PASSED].size
+
+/* ---- addresses ---- */
+
+#define BIST_NULL(p, site) BIST_IF(!p, site, 0, 0)
+#define BIST_LENGTH(array) (sizeof(array) / sizeof(array)[0])
+#define BIST_INDEX(array, i, site) BIST_IF((bist_word)i >= BIST_LENGTH(array), site, i, BIST_LENGTH(array))
+#define BIST_LAST_OFFSET(p, lv) ((bist_word)&(lv) - (bist_word)p + (sizeof(lv) - 1))
+#define BIST_AHEAD(p, lv, site)                                                          \
+    if (BIST_RARELY(BIST_LAST_OFFSET(p, lv) >= bist_ahead[BIST_REACH_OF(p)].bytes)) \
+    BIST_TRAP_CHANGING(site, p, BIST_LAST_OFFSET(p, lv), bist_ahead[BIST_REACH_OF(p)])
+#define BIST_BEHIND(p, lv, site)                                                          \
+    if (BIST_RARELY(-BIST_LAST_OFFSET(p, lv) > bist_behind[BIST_REACH_OF(p)].bytes)) \
+    BIST_TRAP_CHANGING(site, p, BIST_LAST_OFFSET(p, lv), bist_behind[BIST_REACH_OF(p)])
+#define BIST_WITHIN(lv, start, size, site) \
+    BIST_IF((bist_word)&(lv) - start > size - sizeof(lv) || size < sizeof(lv), site, (bist_word)&(lv) - start, size)
+
+/* ---- markers ----
+ *
+ * Each check looks at the last byte of an access, which is the first to leave an object. */
+
+#define BIST_BYTE(address, offset) ((const unsigned char *)(address))[offset]
+typedef unsigned long long __attribute__((may_alias, aligned(1))) bist_eight_bytes;
+#define BIST_EIGHT_BYTES(lv) (*(const bist_eight_bytes *)&(lv))
+#define BIST_LAST(lv) ({ __auto_type bist_value = lv; BIST_BYTE(&bist_value, sizeof bist_value - 1); })
+#define BIST_LAST_IN_MEMORY(lv) BIST_BYTE(&(lv), sizeof(lv) - 1)
+#define BIST_IS_MARKER(lv) BIST_RARELY(BIST_LAST(lv) >> 1 == BIST_GUARD_BYTE >> 1)
+/* What the slow path may read: the bytes of the access, and the run that follows it. */
+#define BIST_RUN(lv) (*(char (*)[8])&(lv))
+
+extern const bist_word bist_read_only_start __attribute__((visibility("hidden")));
+extern const bist_word bist_read_only_size __attribute__((visibility("hidden")));
+
+#define BIST_GUARDED(lv, site) BIST_IF(BIST_LAST(lv) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
+#define BIST_GUARDED_WHOLE(lv, site) \
+    BIST_IF(BIST_LAST_IN_MEMORY(lv) == BIST_GUARD_BYTE || BIST_BYTE(&(lv), 0) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
+#define BIST_WRITABLE(lv, site) \
+    BIST_IF((bist_word)&(lv) - bist_read_only_start < bist_read_only_size || BIST_LAST(lv) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
+#define BIST_USE(lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP_READING(site, &(lv), sizeof(lv), BIST_RUN(lv))
+/* Where weak protection may supply the value. */
+#define BIST_USE_OFFERED(lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP_CHANGING(site, &(lv), sizeof(lv), BIST_RUN(lv))
+#define BIST_COPY(lv, unset, site) if (BIST_IS_MARKER(lv)) BIST_ASK(unset, site, &(lv), sizeof(lv), BIST_RUN(lv))
+#define BIST_STORED(lv, value, unset, site)                                                           \
+    BIST_IF(BIST_LAST(value) == BIST_UNSET_BYTE && !unset, site, &(lv), sizeof(value) < 4 ||            \
+            ({ __auto_type bist_copy = value; BIST_BYTE(&bist_copy, sizeof bist_copy - 2 % (sizeof bist_copy + 1)); }) == BIST_UNSET_BYTE)
+#define BIST_UNSET_AT(lv, offset) (BIST_BYTE(&(lv), offset) == BIST_UNSET_BYTE)
+#define BIST_COPIED(lv, has_marker, origin, site) if (BIST_RARELY(has_marker)) BIST_TRAP_READING(site, &(lv), origin, lv)
+
+/* ---- variables that stay where they are ---- */
+
+#define BIST_UNSET_VALUE(x) \
+    ((union { unsigned long long bist_bits[2]; __typeof__(x) bist_as; }){{0xFBFBFBFBFBFBFBFBULL, 0xFBFBFBFBFBFBFBFBULL}}).bist_as
+#define BIST_FILL(x) __builtin_memset((void *)&x, BIST_UNSET_BYTE, sizeof x)
+#define BIST_SET(unset, site) BIST_IF(unset, site, BIST_OWN_FILL, 0)
+/* `whole` is the part itself, or the union that holds it. A lone byte of a copy may be a piece of anything. */
+#define BIST_PART_UNSET(lv, whole, origin)                                                                      \
+    BIST_RARELY(BIST_LAST(lv) == BIST_UNSET_BYTE && (sizeof(whole) > 1 ? origin != 0 : origin == BIST_OWN_FILL) && \
+                ({ __auto_type bist_whole = whole;                                                               \
+                   !__builtin_memcmp(&bist_whole, "\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373", sizeof bist_whole); }))
+
+/* ---- variables that move ---- */
+
+#define BIST_LEAVES __attribute__((cleanup(bist_leave)))
+#define BIST_ENTER(x, handle, site) bist_enter((void *)&handle, sizeof x, __alignof__(x), BIST_SITE(site))
+#define BIST_AT(x, place) (*(__typeof__(x) *)place)
+/* Where a jump may skip the declaration. */
+#define BIST_ENTERED(x, handle, site) (handle ? handle : BIST_ENTER(x, handle, site))
+#define BIST_MOVE(x, place) __builtin_memcpy((void *)place, (const void *)&x, sizeof x)
+
+/* ---- globals and literals ---- */
+
+#define BIST_GUARD "\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372\372"
+#define BIST_BOX(x) struct __attribute__((aligned(32))) { char bist_before[BIST_BOX_GUARD]; __typeof__(x) bist_value; char bist_after[BIST_BOX_GUARD]; }
+/* An exported name is an alias, which can stand only for the start of its box. */
+#define BIST_EXPORTED_BOX(x) struct __attribute__((aligned(32))) { __typeof__(x) bist_value; char bist_after[BIST_BOX_GUARD]; }
+#define BIST_LIST(box, site, flags)                                                                                          \
+    static struct bist_global box##_entry __attribute__((used, section("bist_globals"), aligned(sizeof(void *)))) = { \
+        &box.bist_value, sizeof box.bist_value, BIST_SITE(site), flags}
+#define BIST_BOXED_LITERAL(box, text, site)                           \
+    static const BIST_BOX(text) box = {BIST_GUARD, text, BIST_GUARD}; \
+    BIST_LIST(box, site, BIST_LEADING_GUARD | BIST_READ_ONLY | BIST_LITERAL)
+
+/* ---- arithmetic ---- */
+
+#define BIST_ADD(result, x, y, site) BIST_IF(__builtin_add_overflow(x, y, &result), site, result, y)
+#define BIST_SUBTRACT(result, x, y, site) BIST_IF(__builtin_sub_overflow(x, y, &result), site, result, y)
+#define BIST_MULTIPLY(result, x, y, site) BIST_IF(__builtin_mul_overflow(x, y, &result), site, x, y)
+#define BIST_BITS(x) (8 * sizeof(x))
+#define BIST_LOWEST(x) (-((__typeof__(x))1 << (BIST_BITS(x) - 2)) * 2)
+/* The processor would trap, so the quotient is made to wrap. */
+#define BIST_QUOTIENT(x, y, site) if (BIST_RARELY(y == -1 && x == BIST_LOWEST(x))) { BIST_TRAP(site, x, y); y = 1; }
+#define BIST_COUNT(x, count, site) \
+    if (BIST_RARELY((unsigned long long)count >= BIST_BITS(x))) { BIST_TRAP(site, count, BIST_BITS(x)); count &= BIST_BITS(x) - 1; }
+#define BIST_SHIFTED(x, count, site) BIST_IF(x >> (BIST_BITS(x) - 1 - count) != 0, site, x, count)
+#define BIST_CONVERTS(x, fits, site)                                                                     \
+    if (BIST_RARELY(!(fits))) {                                                                           \
+        union { double bist_real; unsigned long long bist_bits; } bist_number = {x};                      \
+        BIST_TRAP(site, bist_number.bist_bits >> 32, bist_number.bist_bits);                              \
+    }

@@ -1,0 +1,264 @@
+/* The heap.
+ *
+ * A freed block waits in its thread's bin until a batch has gathered, ages while the next batch gathers, and then goes
+ * to the world, where any thread may take it. That delays reuse, bounds what a thread holds, and takes a lock only
+ * once a batch. */
+#include <stdio.h>
+
+#include "objects.h"
+
+#define BATCH_BYTES ((size_t)128 << 10)
+#define GROWS_IN_PLACE 1024 /* smaller blocks always move, which shows up stale pointers */
+#define MOST_SPARE ((size_t)1 << 30)
+
+static __attribute__((noinline)) char *refill(struct bist_bin *bin, unsigned size_class) {
+    if (__atomic_load_n(&bist_world->batches[size_class], __ATOMIC_RELAXED)) {
+        bist_acquire(&bist_world->lock);
+        struct bist_batch *batch = bist_world->batches[size_class];
+        char *blocks = batch ? batch->blocks : NULL;
+        if (batch) {
+            bist_world->batches[size_class] = batch->next;
+            batch->next = bist_world->spare_batches;
+            bist_world->spare_batches = batch;
+        }
+        bist_release(&bist_world->lock);
+        if (blocks)
+            return blocks;
+    }
+    if (!bin->carving || bin->carved == bin->carving->count) {
+        bist_world->heap_used = true;
+        bin->carved = 0;
+        if (!(bin->carving = bist_new_span(BIST_HEAP, size_class)))
+            return NULL;
+    }
+    bist_guard_slot(bin->carving, bin->carved);
+    return bin->carving->first + bin->carved++ * bin->carving->stride;
+}
+
+static __attribute__((noinline)) void rotate_batches(struct bist_bin *bin, unsigned size_class) {
+    char *aged = bin->aging;
+    bin->aging = bin->waiting;
+    bin->waiting = NULL;
+    bin->waiting_bytes = 0;
+    if (!aged)
+        return;
+    bist_acquire(&bist_world->lock);
+    struct bist_batch *batch = bist_world->spare_batches;
+    if (batch)
+        bist_world->spare_batches = batch->next;
+    if (batch || (batch = bist_private_memory(sizeof *batch))) {
+        *batch = (struct bist_batch){aged, bist_world->batches[size_class]};
+        __atomic_store_n(&bist_world->batches[size_class], batch, __ATOMIC_RELAXED);
+    }
+    bist_release(&bist_world->lock);
+}
+
+BIST_INLINE char *remember(struct bist_thread *thread, struct bist_span *span, struct bist_slot *slot, char *block) {
+    thread->last_span = span;
+    thread->last_slot = slot;
+    thread->freeing = NULL;
+    return thread->last_block = block;
+}
+
+static __attribute__((noinline)) char *take_large(size_t size, size_t spare, size_t alignment) {
+    struct bist_thread *thread = bist_thread();
+    struct bist_span *span = bist_new_large(BIST_HEAP, size, spare, alignment);
+    if (!span) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    span->slots[0].born = span->slots[0].caller = NULL;
+    span->slots[0].flags = BIST_EXPOSED;
+    bist_world->heap_used = true;
+    return remember(thread, span, span->slots, span->first);
+}
+
+/* Returns a block, not yet filled. It counts as exposed until checked code claims it. */
+BIST_INLINE char *take_block(size_t size, size_t alignment) {
+    size_t padding = alignment > 16 ? alignment : 0;
+    if (BIST_UNLIKELY(size > BIST_LARGE || padding > BIST_LARGE - size))
+        return take_large(size, 0, alignment);
+    struct bist_thread *thread = bist_thread();
+    unsigned size_class = bist_class_of(size + padding);
+    struct bist_bin *bin = &thread->bins[size_class];
+    char *block = bin->ready;
+    if (BIST_UNLIKELY(!block) && !(block = refill(bin, size_class))) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    struct bist_span *span = bist_span_at(block);
+    size_t index = bist_slot_index(span, block);
+    struct bist_slot *slot = &span->slots[index];
+    bin->ready = slot->next;
+    slot->born = slot->caller = NULL;
+    return remember(thread, span, slot, bist_occupy(span, index, size, padding ? padding : 1, BIST_EXPOSED));
+}
+
+void *bist_heap_allocate(size_t size, size_t alignment) {
+    char *block = take_block(size, alignment);
+    if (block && size > 64)
+        bist_freshen(block, size);
+    else if (block)
+        bist_fill(block, BIST_UNSET_BYTE, size);
+    return block;
+}
+
+void *bist_heap_allocate_zeroed(size_t count, size_t size) {
+    if (__builtin_mul_overflow(count, size, &size))
+        size = SIZE_MAX;
+    char *block = take_block(size, 1);
+    if (block && size <= BIST_LARGE)
+        bist_fill(block, 0, size);
+    return block;
+}
+
+static __attribute__((cold)) void report_bad_free(const char *block, const struct bist_object *object) {
+    struct bist_note notes[3];
+    char message[320], name[160];
+    enum bist_rule rule = BIST_RULE_INVALID_FREE;
+    if (!object) {
+        snprintf(message, sizeof message, "freeing %p, which is not a block of the heap", (const void *)block);
+    } else {
+        bist_name_object(object, name, sizeof name);
+        if (!object->span || object->span->kind != BIST_HEAP) {
+            snprintf(message, sizeof message, "freeing %s, which is not a block of the heap", name);
+        } else if (block == object->start) {
+            rule = BIST_RULE_DOUBLE_FREE;
+            snprintf(message, sizeof message, "freeing %s that was already freed", name);
+        } else {
+            snprintf(message, sizeof message, "freeing a pointer %td bytes from the start of %s", block - object->start, name);
+        }
+    }
+    bist_emit(rule, bist_current_call(), bist_depth_of_call(), notes, object ? bist_history(object, notes) : 0, message);
+}
+
+/* Makes a live block the thread's last one, or reports why it is none. */
+BIST_INLINE bool select_block(struct bist_thread *thread, const void *block) {
+    struct bist_object object;
+    if (BIST_UNLIKELY(!bist_find(block, &object))) {
+        report_bad_free(block, NULL);
+        return false;
+    }
+    if (BIST_UNLIKELY(!object.span || object.span->kind != BIST_HEAP || object.start != block || !bist_is_live(&object))) {
+        report_bad_free(block, &object);
+        return false;
+    }
+    remember(thread, object.span, object.slot, object.start);
+    return true;
+}
+
+BIST_INLINE size_t size_of_last(const struct bist_thread *thread) {
+    return thread->last_span->stride - (size_t)thread->last_slot->lead * 16 - thread->last_slot->slack;
+}
+
+BIST_INLINE void release_block(struct bist_thread *thread, struct bist_span *span, struct bist_slot *slot, char *block, size_t size, bist_site site) {
+    slot->died = site;
+    if (BIST_UNLIKELY(!span->size_class)) {
+        bist_retire_large(span);
+        return;
+    }
+    struct bist_bin *bin = &thread->bins[span->size_class];
+    slot->state = BIST_DEAD;
+    slot->next = bin->waiting;
+    bin->waiting = block;
+    bist_fill(block, BIST_GUARD_BYTE, size);
+    if (BIST_UNLIKELY((bin->waiting_bytes += (uint32_t)span->stride) >= BATCH_BYTES))
+        rotate_batches(bin, span->size_class);
+}
+
+/* Whether the block is live, and the thread's last. */
+BIST_INLINE bool prepare_release(struct bist_thread *thread, void *block) {
+    if (block == thread->last_block && thread->freeing)
+        return true;
+    /* The dynamic linker allocates a few blocks before malloc is ours. */
+    return bist_span_at(block) && select_block(thread, block);
+}
+
+void bist_heap_free(void *block) {
+    if (!block)
+        return;
+    struct bist_thread *thread = bist_thread();
+    if (!prepare_release(thread, block))
+        return;
+    thread->last_block = NULL;
+    release_block(thread, thread->last_span, thread->last_slot, block, size_of_last(thread), thread->freeing);
+}
+
+static bool resize_in_place(struct bist_thread *thread, size_t old_size, size_t size) {
+    struct bist_span *span = thread->last_span;
+    size_t capacity = old_size + thread->last_slot->slack;
+    if (size < GROWS_IN_PLACE || size > capacity - 32 || size < capacity / 2 || capacity - size > UINT32_MAX)
+        return false;
+    thread->last_slot->slack = (uint32_t)(capacity - size);
+    if (size > old_size)
+        bist_freshen(thread->last_block + old_size, size - old_size);
+    if (size < old_size || !span->size_class)
+        bist_guard_end(&(struct bist_object){thread->last_block, size, thread->last_slot, span, NULL});
+    thread->freeing = NULL;
+    return true;
+}
+
+void *bist_heap_reallocate(void *old, size_t size) {
+    if (!old)
+        return bist_heap_allocate(size, 1);
+    if (!size) {
+        bist_heap_free(old);
+        return NULL;
+    }
+    struct bist_thread *thread = bist_thread();
+    if (!prepare_release(thread, old))
+        return bist_heap_allocate(size, 1);
+    struct bist_span *span = thread->last_span;
+    struct bist_slot *slot = thread->last_slot;
+    bist_site site = thread->freeing;
+    size_t old_size = size_of_last(thread);
+    /* Claiming the result clears BIST_EXPOSED, so what unchecked code wrote is kept in mind as noise. */
+    unsigned flags = BIST_EXPOSED | (slot->flags & (BIST_NOISY | BIST_NOISY_BYTES)) | (slot->flags & BIST_EXPOSED ? BIST_NOISY : 0);
+    char *block = old;
+    if (!resize_in_place(thread, old_size, size)) {
+        if (!(block = size > BIST_LARGE ? take_large(size, size / 4 < MOST_SPARE ? size / 4 : MOST_SPARE, 1) : take_block(size, 1)))
+            return NULL;
+        memcpy(block, old, size < old_size ? size : old_size);
+        if (size > old_size)
+            bist_freshen(block + old_size, size - old_size);
+        release_block(thread, span, slot, old, old_size, site);
+    }
+    thread->last_slot->flags = (uint8_t)flags;
+    return block;
+}
+
+size_t bist_heap_size(void *block) {
+    struct bist_object object;
+    return bist_find_slot(block, &object) ? bist_room_in(&object, block) : 0;
+}
+
+void bist_allocated(void *block, bist_size set) {
+    struct bist_thread *thread = bist_thread();
+    struct bist_slot *slot = thread->last_slot;
+    struct bist_object object;
+    if (BIST_UNLIKELY(block != thread->last_block || !block)) {
+        if (!bist_find_slot(block, &object) || object.start != block || object.span->kind != BIST_HEAP || !bist_is_live(&object))
+            return;
+        slot = object.slot;
+    }
+    uintptr_t depth = bist_calls.depth;
+    slot->born = bist_calls.sites[(depth - 1) % BIST_CALL_RING];
+    slot->caller = depth > 1 ? bist_calls.sites[(depth - 2) % BIST_CALL_RING] : NULL;
+    slot->flags = (uint8_t)((slot->flags & ~BIST_EXPOSED) | BIST_CLAIMED);
+    if (set)
+        bist_wrote(block, set);
+}
+
+int bist_may_free(int argument, const void *block) {
+    (void)argument;
+    struct bist_thread *thread = bist_thread();
+    if (!block)
+        return 1;
+    /* What is in no span may be a block of another allocator, which the program has put in place of ours. */
+    if (BIST_UNLIKELY(!bist_span_at(block)) && !bist_world->heap_used && !bist_find_global(block))
+        return 1;
+    if (!select_block(thread, block))
+        return 0;
+    thread->freeing = bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING];
+    return 1;
+}

@@ -1,0 +1,62 @@
+/* The data that checked code and the runtime share. It is part of every instrumented file, so it needs no header. */
+#define BIST_GUARD_BYTE 0xFA /* fills guard zones, and freed or dead memory */
+#define BIST_UNSET_BYTE 0xFB /* fills fresh memory */
+#define BIST_BOX_GUARD 32    /* the guard on each side of a global or a literal */
+
+typedef __UINTPTR_TYPE__ bist_word;
+
+/* The calls that checked code is making on one thread: a ring, indexed by depth. */
+#define BIST_CALL_RING 256
+#define BIST_PASSED 4
+struct bist_calls {
+    volatile bist_word depth;
+    /* Where a struct that is passed or returned was copied from: see BIST_OWN_FILL. The last is the result's. */
+    bist_word origins[BIST_PASSED + 1];
+    /* The bounds of the member array that an argument points into. They count only for that site and pointer. */
+    struct bist_bounds {
+        const char *site;
+        bist_word pointer, start, size;
+    } bounds[BIST_PASSED];
+    const char *volatile sites[BIST_CALL_RING];
+};
+extern __thread struct bist_calls bist_calls __attribute__((visibility("default")));
+
+/* An aggregate in a plain variable has an origin: 0 if it was computed, this if it was declared without a value, and
+ * otherwise the address that it was copied from, whose object knows whether its markers are to be believed. */
+#define BIST_OWN_FILL 1
+
+/* A global, a static local or a literal. Each unit puts its own in the section bist_globals. */
+enum bist_global_flags { BIST_LEADING_GUARD = 1, BIST_READ_ONLY = 2, BIST_LITERAL = 4 };
+struct bist_global {
+    const volatile void *start;
+    bist_word size;
+    const char *site;
+    bist_word flags;
+};
+
+#pragma GCC visibility push(hidden)
+
+/* How far an index may reach, ahead of and behind the 16 bytes that a pointer is in, without asking the object
+ * table. It is a cache without keys: a collision can only let a far index pass, never accuse a good one. */
+#define BIST_REACHES 65536
+#define BIST_REACH_OF(pointer) (((bist_word)(pointer) >> 4) & (BIST_REACHES - 1))
+struct bist_reach { unsigned bytes; };
+extern struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
+
+/* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
+int bist_slow_path(const char *site, bist_word first, bist_word second, bist_word depth) __attribute__((cold));
+
+/* A local whose address is taken lives on the side stack, for as long as *handle holds it. */
+void *bist_enter(void *handle, __SIZE_TYPE__ size, __SIZE_TYPE__ alignment, const char *site) __attribute__((malloc, returns_nonnull));
+void *bist_alloca(void **chain, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
+void bist_leave(const volatile void *handle);
+
+/* Follows the store of an aggregate that has the given origin. */
+void bist_stored(const volatile void *to, __SIZE_TYPE__ size, bist_word origin);
+/* Precedes a call of unchecked code, which may write where the pointers in `size` bytes at p lead. */
+void bist_expose_targets(const volatile void *p, __SIZE_TYPE__ size);
+/* The same for a call through a pointer, whose callee is more likely to be checked than not. */
+void bist_expose_bytes(const volatile void *p);
+void bist_main_returns(void **frame);
+
+#pragma GCC visibility pop

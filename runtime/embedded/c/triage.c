@@ -1,0 +1,119 @@
+/* The quick half of the slow path. Most checks that fail inline are false alarms: data equal to a marker, or an index
+ * that the reach cache has yet to learn. They end here. The others go on to bist_fault. */
+#include "objects.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
+
+#define REACH_FILL_AHEAD 32
+#define GRANULE_SLOP 15
+
+struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
+
+BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t bytes) {
+    if (bytes > reach->bytes)
+        reach->bytes = bytes > UINT32_MAX ? UINT32_MAX : (unsigned)bytes;
+}
+
+/* A pointer anywhere in a granule gets the reach of its start. What that lets through lands in the guard. */
+BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last) {
+    struct bist_object object;
+    uintptr_t granule = pointer & ~(uintptr_t)15;
+    if (last < 0 && -(uintptr_t)last <= bist_behind[BIST_REACH_OF(pointer)].bytes)
+        return VERDICT_NO;
+    bool known = bist_find((const char *)pointer, &object);
+    if (!known || pointer - (uintptr_t)object.start > object.size || (object.slot && object.slot->state == BIST_UNUSED)) {
+        /* Nothing says where the pointer belongs. One that was moved off its object on purpose ends up here too. */
+        if (last < 0)
+            raise_reach(&bist_behind[BIST_REACH_OF(pointer)], -(uintptr_t)last * (known ? 1 : 2));
+        else
+            raise_reach(&bist_ahead[BIST_REACH_OF(pointer)], ((uintptr_t)last + 1) * (known ? 1 : 2));
+        return VERDICT_NO;
+    }
+    if (!bist_room_in(&object, (const char *)pointer + last))
+        return VERDICT_FAULT;
+    uintptr_t start = (uintptr_t)object.start, end = start + object.size;
+    uintptr_t slop = object.slot || object.global->flags & BIST_LEADING_GUARD ? GRANULE_SLOP : 0;
+    for (int i = 0; i < (pointer == start ? 1 : REACH_FILL_AHEAD) && granule <= end; i++, granule += 16)
+        if (last < 0)
+            raise_reach(&bist_behind[BIST_REACH_OF(granule)], granule - start + slop);
+        else
+            raise_reach(&bist_ahead[BIST_REACH_OF(granule)], end - granule);
+    return VERDICT_NO;
+}
+
+BIST_LEAN BIST_INLINE enum verdict triage_access(bist_site site, const char *p, size_t size) {
+    struct bist_object object;
+    if (*site == BIST_CHECK_WRITE && (uintptr_t)p - bist_read_only_start < bist_read_only_size)
+        return VERDICT_FAULT;
+    if (!bist_find(p, &object))
+        return VERDICT_NO;
+    if (bist_room_in(&object, p) < size)
+        return VERDICT_FAULT;
+    if (*site == BIST_CHECK_READ || *site == BIST_CHECK_WRITE || !bist_looks_unset(&object, p, size, site))
+        return VERDICT_NO;
+    return *site == BIST_CHECK_COPY ? VERDICT_YES : VERDICT_FAULT;
+}
+
+BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first, uintptr_t second) {
+    struct bist_object object;
+    switch (*site) {
+    case BIST_CHECK_READ:
+    case BIST_CHECK_WRITE:
+    case BIST_CHECK_USE:
+    case BIST_CHECK_COPY:
+        return triage_access(site, (const char *)first, second);
+    case BIST_CHECK_REACH:
+        return triage_reach(first, (intptr_t)second);
+    case BIST_CHECK_STORED:
+        /* The value itself may not have reached memory yet. */
+        if (bist_find_slot((const char *)first, &object))
+            bist_flag(object.slot, second ? BIST_NOISY : BIST_NOISY_BYTES);
+        return VERDICT_NO;
+    case BIST_CHECK_COPIED:
+        bist_note_copy((const char *)first, (unsigned char)site[1], second);
+        return VERDICT_NO;
+    case BIST_CHECK_VARIABLE:
+    case BIST_CHECK_ORIGIN:
+        if (first != BIST_OWN_FILL && (!bist_find_slot((const char *)first, &object) || object.slot->flags & BIST_ANY_NOISE))
+            return VERDICT_NO;
+    }
+    return *site == BIST_CHECK_ORIGIN ? VERDICT_YES : VERDICT_FAULT;
+}
+
+int bist_slow_path(const char *site, bist_word first, bist_word second, bist_word depth) {
+    int verdict = bist_triage(site, first, second);
+    return verdict == VERDICT_FAULT ? bist_fault(site, first, second, depth) : verdict;
+}
+
+#if defined __x86_64__ && defined __LP64__
+__attribute__((used)) bool bist_has_xsave;
+
+BIST_AT_START static void detect_xsave(void) {
+    unsigned a, b, c, d;
+    bist_has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
+}
+
+/* bist_slow_path for callers that save nothing; see BIST_TRAP. The result is the carry flag.
+ *
+ *     8(%rbp)  the return address, at a nopl whose operand is the site
+ *    16(%rbp)  depth, then second and first, then the caller's red zone */
+__asm__(".pushsection .text\n.globl bist_trap\n.hidden bist_trap\n.type bist_trap,@function\n"
+        "bist_trap:\n.cfi_startproc\n.cfi_def_cfa_offset 160\n.cfi_offset %rip,-160\n"
+        "push %rbp\n.cfi_def_cfa_offset 168\n.cfi_offset %rbp,-168\nmov %rsp,%rbp\n.cfi_def_cfa_register %rbp\n"
+        "push %rax\npush %rcx\npush %rdx\npush %rsi\npush %rdi\npush %r8\npush %r9\npush %r10\npush %r11\n"
+        "mov 8(%rbp),%rax\nmovslq 3(%rax),%rdi\nlea 7(%rax,%rdi),%rdi\npush %rdi\n"
+        "mov 32(%rbp),%rsi\nmov 24(%rbp),%rdx\nand $-16,%rsp\ncall bist_triage\ncmp $2,%eax\nje 2f\n"
+        "1: lea -72(%rbp),%rsp\nshr $1,%eax\n"
+        "pop %r11\npop %r10\npop %r9\npop %r8\npop %rdi\npop %rsi\npop %rdx\npop %rcx\npop %rax\n"
+        ".cfi_remember_state\npop %rbp\n.cfi_def_cfa %rsp,160\nret $152\n.cfi_restore_state\n"
+        /* 2752 bytes hold the x87, SSE, AVX and AVX-512 state; xrstor wants the header at 512 clear. */
+        "2: sub $2752,%rsp\nand $-64,%rsp\nlea 512(%rsp),%rdi\nmov $8,%ecx\nxor %eax,%eax\nrep stosq\n"
+        "fxsave (%rsp)\ncmpb $0,bist_has_xsave(%rip)\nje 3f\nmov $0xe7,%eax\nxor %edx,%edx\nxsave (%rsp)\n"
+        "3: emms\nmov -80(%rbp),%rdi\nmov 32(%rbp),%rsi\nmov 24(%rbp),%rdx\nmov 16(%rbp),%rcx\ncall bist_fault\nmov %eax,%ecx\n"
+        "fxrstor (%rsp)\ncmpb $0,bist_has_xsave(%rip)\nje 4f\nmov $0xe7,%eax\nxor %edx,%edx\nxrstor (%rsp)\n"
+        "4: mov %ecx,%eax\njmp 1b\n.cfi_endproc\n.size bist_trap,.-bist_trap\n.popsection");
+#endif
