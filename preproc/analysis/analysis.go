@@ -1,0 +1,99 @@
+// Package analysis finds faults without running the program.
+//
+// Digest boils one unit down to a File, which depends on no other unit and is small enough to keep. Check then
+// analyses any number of Files as one program.
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"bist/internal/finding"
+	"bist/preproc/analysis/engine"
+	"bist/preproc/analysis/format"
+	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
+	"bist/templates"
+)
+
+// File is all that Check needs of a unit.
+type File struct {
+	Code      *ir.Unit
+	Findings  []finding.Finding // those that need no other unit
+	Functions []Extent
+	Ignores   []Ignore
+}
+
+// Digest returns a unit's File. It may run on several units at once.
+func Digest(unit *syntax.Unit, library *templates.Library) *File {
+	return &File{Code: ir.Lower(unit), Findings: format.Check(unit, library), Functions: extents(unit), Ignores: ignores(unit)}
+}
+
+// Options says how to check.
+type Options struct {
+	Templates *templates.Library
+	// Enabled says whether the project's settings have a rule on in a function of a file; nil has all on.
+	Enabled func(rule finding.Rule, path, function string) bool
+}
+
+// Finding is a finding with what a baseline and the table of variables need to know of it.
+type Finding struct {
+	finding.Finding
+	Function string
+	// Declared is the declaration of the variable that an uninitialized value came from.
+	Declared finding.Position
+}
+
+// Result is the outcome of a check.
+type Result struct {
+	// Findings is sorted by position, and leaves out what settings and comments silence.
+	Findings []Finding
+	// Stale holds a warning for each comment that silenced nothing.
+	Stale []Finding
+	// Functions counts the functions, and Simplified those that were too tangled for the full analysis.
+	Functions, Simplified int
+	// Failed names the functions that a fault in bist itself left out.
+	Failed []string
+}
+
+// Plain returns the findings in the form that reports take.
+func (r *Result) Plain() []finding.Finding {
+	plain := make([]finding.Finding, len(r.Findings))
+	for i, f := range r.Findings {
+		plain[i] = f.Finding
+	}
+	return plain
+}
+
+// Check analyses files as one program. A function that none of them defines is taken to do the right thing, so
+// they may be any part of a program, or several programs.
+func Check(files []*File, options Options) *Result {
+	result := &Result{}
+	var found []Finding
+	var units []*ir.Unit
+	for _, file := range files {
+		units = append(units, file.Code)
+		result.Functions += len(file.Code.Functions)
+		for _, f := range file.Findings {
+			found = append(found, Finding{Finding: f})
+		}
+	}
+	whole := engine.Analyse(units, options.Templates)
+	for _, f := range whole.Findings {
+		found = append(found, Finding{Finding: f.Finding, Declared: f.Declared})
+	}
+	result.Simplified, result.Failed = whole.Simplified, whole.Failed
+	result.Findings, result.Stale = newSilencer(files, options).apply(distinct(found))
+	return result
+}
+
+// distinct sorts findings and keeps one per place and rule: an error if there is one, with the shortest path.
+func distinct(found []Finding) []Finding {
+	slices.SortStableFunc(found, func(a, b Finding) int {
+		return cmp.Or(a.Compare(b.Position), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(len(a.Notes), len(b.Notes)))
+	})
+	return slices.CompactFunc(found, func(a, b Finding) bool {
+		return a.Position == b.Position && a.Rule == b.Rule && (a.Rule != finding.Format || a.Message == b.Message)
+	})
+}

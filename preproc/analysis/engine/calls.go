@@ -1,0 +1,365 @@
+package engine
+
+import (
+	"regexp"
+	"slices"
+
+	"bist/internal/finding"
+	"bist/preproc/analysis/ir"
+)
+
+// call is a call in one state.
+type call struct {
+	*ir.Call
+	in     *ir.Instr
+	site   *ir.Site
+	values []value
+}
+
+func (m *machine) argument(c *call, i int) use {
+	return use{site: c.site, pointer: m.site(c.Args[i].Site).Text, room: c.Args[i].Room}
+}
+
+func (m *machine) invokeAll(states []*state, in *ir.Instr, moment uint64) []*state {
+	c := &call{Call: &m.frame.Calls[in.Offset], in: in, site: m.site(in.Site)}
+	c.values = make([]value, len(c.Args))
+	after := make([]*state, 0, len(states))
+	for _, s := range states {
+		m.moment, m.serial = moment, 0
+		for i, arg := range c.Args {
+			c.values[i] = m.known(m.get(s, arg.Value))
+		}
+		after = m.invoke(s, c, after)
+	}
+	if len(after) <= m.room() {
+		return after
+	}
+	states = states[:0]
+	for _, s := range after {
+		states = m.admit(states, s)
+	}
+	return states
+}
+
+// invoke makes a call, and appends the states that come back from it.
+func (m *machine) invoke(s *state, c *call, after []*state) []*state {
+	target := m.frame.globalAt(c.in.A)
+	if target == nil {
+		pointer := m.known(m.get(s, c.in.A))
+		if m.checkPointer(s, pointer, use{site: c.site}) && pointer.offset == 0 {
+			target = m.symbols[pointer.sym].global
+		}
+	}
+	switch {
+	case c.ReturnsTwice:
+		m.returnTwice(s, c)
+	case target != nil && target.isAlloca() && len(c.values) > 0:
+		object := m.newObject(s, localObject, m.here(), c.values[0], allocated, c.in.Site)
+		m.leaveUnset(s, object)
+		m.set(s, c.in.Dst, value{sym: object, origin: anywhere})
+	case target != nil && target.entry != nil && target.entry.Accepts(len(c.Args)):
+		return m.callLibrary(s, c, target.entry, after)
+	case target != nil && target.function != nil:
+		return m.callFunction(s, c, target.function, after)
+	default:
+		m.callUnknown(s, c, target)
+	}
+	return append(after, s)
+}
+
+// returnTwice is for setjmp: whatever follows it may already have happened.
+func (m *machine) returnTwice(s *state, c *call) {
+	for i := m.frame.base; i < len(s.slots); i++ {
+		if v := s.slots[i]; v.sym == number {
+			s.slots[i] = m.fresh(anything, blurred)
+		} else {
+			m.giveAway(s, v)
+		}
+	}
+	m.silenceAll(s)
+	m.suffer(s, allEffects)
+	m.set(s, c.in.Dst, m.unknown(c.in.Type))
+}
+
+// An unseen function with such a name may well not return, although it is not declared so.
+var mayNotReturn = regexp.MustCompile(`(?i)fatal|die|abort|panic|exit|quit|err|fail|throw|raise|usage|oom|bail|assert|longjmp|check`)
+
+func (m *machine) callUnknown(s *state, c *call, target *global) {
+	e := &effects{reach: unseenReach(target, c.Call)}
+	for i, v := range c.values {
+		root := m.rootOf(v)
+		if f := s.fact(root); f != nil && f.status&freed != 0 && c.Args[i].Type.Pointer {
+			before := len(m.raised)
+			if m.usedDead(s, v, m.argument(c, i)); len(m.raised) > before {
+				m.raised[before].certain = false // it may only compare or print the pointer
+			}
+		}
+		if g := m.symbols[root].global; g != nil && g.Function {
+			e.reach = everything
+		}
+		m.handOver(s, c, i)
+	}
+	m.suffer(s, e)
+	if target == nil && mayNotReturn.MatchString(c.site.Subject) || target != nil && target.mayNotReturn {
+		m.silenceAll(s)
+	}
+	m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.values, func(v value) bool { return v.sym != number }))
+}
+
+// handOver gives an argument to code that may do anything with it.
+func (m *machine) handOver(s *state, c *call, i int) {
+	if c.Args[i].Record {
+		m.escapeContents(s, m.rootOf(c.values[i]), least, most)
+	} else {
+		m.giveAway(s, c.values[i])
+	}
+}
+
+func (m *machine) giveAway(s *state, pointer value) {
+	m.escape(s, pointer)
+	m.overwrite(s, pointer)
+}
+
+// overwrite makes unknown all of the object that a pointer leads into.
+func (m *machine) overwrite(s *state, pointer value) {
+	root := m.rootOf(pointer)
+	if root == number {
+		return
+	}
+	m.noteWrite(s, root)
+	m.spoil(s, func(_ *cell, other sym) bool { return other == root })
+}
+
+// giveResult sets the result of a call that is not run.
+func (m *machine) giveResult(s *state, c *call, d domain, chosen bool) {
+	if c.in.B != ir.None {
+		m.overwrite(s, m.get(s, c.in.B))
+	}
+	if both := d.meet(domainOf(c.in.Type)); both.isSingle() {
+		m.set(s, c.in.Dst, m.assigned(constant(both.low), c.in))
+		return
+	} else if !both.isEmpty() {
+		d = both
+	}
+	b := sharp
+	for i, v := range c.values {
+		// The result may follow from what earlier branches found out about an argument.
+		tested := v.sym > number && m.symbols[v.sym].testedBy != number && !c.Args[i].Type.Pointer
+		if tested || c.Repeated || c.Args[i].Value >= 0 && m.resolve(s, v).sym == number {
+			b = blurred
+		}
+	}
+	if c.Repeated && !chosen {
+		b = blurred
+	}
+	result := m.fresh(d, b)
+	m.symbols[result.sym].chosen = chosen
+	m.set(s, c.in.Dst, result)
+}
+
+func (m *machine) callFunction(s *state, c *call, callee *function, after []*state) []*state {
+	sum := &unknownSummary
+	if callee.order < m.top.order {
+		<-callee.done
+		sum = &callee.summary
+	}
+	follow := m.worthRunning(s, c, callee, sum)
+	if v := &m.top.verdict; m.frame.depth == 0 && (sum.suspect || sum == &unknownSummary) {
+		if v.followed == nil {
+			v.followed = map[*function]bool{}
+		}
+		before, called := v.followed[callee]
+		v.followed[callee] = follow && (before || !called)
+	}
+	for i := len(callee.Params); i < len(c.values); i++ {
+		m.handOver(s, c, i)
+	}
+	if follow {
+		return m.descend(s, c, callee, after)
+	}
+	return m.applySummary(s, c, callee, sum, after)
+}
+
+// What a callee may cost, in steps, for it to be run again: where a fault is likely, where it gets or leaves a
+// hazard, and where it merely gets something known.
+const (
+	costForFault, costForHazard, costForKnown = 20000, 1500, 60
+	deepestCall                               = 8
+)
+
+func (m *machine) worthRunning(s *state, c *call, callee *function, sum *summary) bool {
+	if m.frame.depth >= deepestCall || sum.cost > costForFault || m.steps > m.budget {
+		return false
+	}
+	limit := 0
+	if sum.lively || sum.suspect {
+		limit = costForHazard
+	}
+	for i, v := range c.values[:min(len(c.values), len(callee.Params), mostParameters)] {
+		limit = max(limit, m.argumentWorth(s, m.resolve(s, v), i, c.Args[i], sum))
+	}
+	for i := range s.cells {
+		if g := m.symbols[s.cells[i].base].global; g != nil && callee.effects.mentions.has(g.class()) && m.isHazard(s.cells[i].value, true) {
+			limit = max(limit, costForHazard)
+		}
+	}
+	// The later half of the budget is kept for the function's own code.
+	return sum.cost <= limit && (limit == costForFault || m.steps+sum.cost < m.budget/2) || sum.cost <= costForKnown/4
+}
+
+func (m *machine) argumentWorth(s *state, v value, i int, arg ir.Arg, sum *summary) int {
+	root := m.rootOf(v)
+	known, symbol := s.fact(root), &m.symbols[root]
+	dead := known != nil && known.released != silent
+	switch {
+	case v.origin == silent:
+		return 0
+	case sum.needed.has(i) && (dead || v.isZero()):
+		return costForFault
+	case dead || v.sym == number && sum.operands.has(i) && !(arg.Type.Pointer && arg.Value < 0):
+		return costForHazard
+	case v.sym == number || v.sym > number && m.symbols[v.sym].kind == predicate:
+		return costForKnown
+	case !symbol.isObject():
+		return 0
+	}
+	for _, read := range sum.reads {
+		cells, _ := s.overlapping(v.sym, v.offset+read.offset, v.offset+read.offset+read.size)
+		if read.parameter == i && len(cells) > 0 && cells[0].isUnset() && cells[0].value.origin != silent {
+			return costForFault
+		}
+	}
+	if symbol.kind == literalObject && !sum.written.has(i) && !sum.freed.has(i) && !sum.escaped.has(i) {
+		return costForKnown
+	}
+	return costForHazard
+}
+
+// descend runs a callee on the caller's state.
+func (m *machine) descend(s *state, c *call, callee *function, after []*state) []*state {
+	entered := *s
+	m.step(s, called, c.site)
+	callStep, moment := s.trace, m.moment
+	fr := m.run(callee, s, c.values, c.site)
+	m.passUp(&entered, fr)
+	var exits []*state
+	for _, e := range fr.exits {
+		for i := range e.facts {
+			if f := &e.facts[i]; f.tested > callStep {
+				f.tested = silent // a callee tests for all of its callers
+			}
+		}
+		// Where the caller's data chose the way out, the caller may know which it is.
+		for _, peer := range fr.exits {
+			if peer != e && e.share < fr.share*0.99 {
+				m.silenceUnshared(e, peer, false)
+			}
+		}
+	}
+	for _, e := range fr.exits {
+		exits = m.admit(exits, e)
+	}
+	for _, e := range exits {
+		m.moment, m.serial = moment, 1<<10
+		result := e.slots[fr.base]
+		if e.slots = e.slots[:fr.base]; e.trace == callStep || len(exits) == 1 {
+			e.trace, e.length, e.lastGuess, e.share = entered.trace, entered.length, entered.lastGuess, entered.share
+		}
+		if c.in.B != ir.None {
+			m.copyBytes(e, m.get(e, c.in.B), result, c.in.Size)
+		} else if c.in.Type != callee.Returns {
+			m.escape(e, result)
+			result = m.unknown(c.in.Type)
+		}
+		m.set(e, c.in.Dst, result)
+	}
+	return append(after, exits...)
+}
+
+func (m *machine) applySummary(s *state, c *call, callee *function, sum *summary, after []*state) []*state {
+	if len(sum.outcomes) == 0 {
+		m.discard(s)
+		return after
+	}
+	var telling parameterSet // the arguments for which the outcome matters
+	for i, v := range c.values {
+		root := m.rootOf(v)
+		m.inherit(s, v, i, sum)
+		m.escapeContents(s, root, least, most)
+		if i >= mostParameters || sum.escaped.has(i) {
+			m.handOver(s, c, i)
+		} else if m.isPrivate(s, root) || m.parameterBit(root) != 0 && c.Args[i].Type.Pointer {
+			telling |= 1 << i
+		}
+		if null := m.resolve(s, v); null.isZero() && c.Args[i].Value >= 0 && c.Args[i].Type.Pointer {
+			m.silenceOrigin(s, null.origin) // the callee may be what checks it
+		}
+	}
+	m.suffer(s, &callee.effects)
+	outcomes := sum.outcomes
+	if !slices.ContainsFunc(outcomes, func(o outcome) bool {
+		return (o.written^outcomes[0].written|o.freed^outcomes[0].freed)&telling != 0
+	}) {
+		all := outcomes[0]
+		for _, o := range outcomes[1:] {
+			all = all.with(o)
+		}
+		outcomes = []outcome{all}
+	}
+	for i, o := range outcomes {
+		taker := s
+		if i < len(outcomes)-1 {
+			taker = m.clone(s)
+		}
+		taker.share /= float64(len(outcomes))
+		m.applyOutcome(taker, c, sum, o)
+		after = append(after, taker)
+	}
+	return after
+}
+
+// inherit passes what a callee needs of an argument on to the summary in the making.
+func (m *machine) inherit(s *state, v value, i int, sum *summary) {
+	if v.sym <= number {
+		return
+	}
+	if sum.operands.has(i) {
+		m.noteOperand(v)
+	}
+	if sum.needed.has(i) {
+		m.noteDereference(s, m.rootOf(v))
+	}
+	for _, read := range sum.reads {
+		if read.parameter == i && !s.has(v.sym, written) {
+			m.noteRead(s, v.plus(read.offset), read.size)
+		}
+	}
+}
+
+func (m *machine) applyOutcome(s *state, c *call, sum *summary, o outcome) {
+	for i, v := range c.values {
+		if o.written.has(i) && (sum.written | sum.escaped).has(i) && !c.Args[i].Record {
+			m.overwrite(s, v)
+		}
+		if o.freed.has(i) {
+			u, how := m.argument(c, i), released
+			if m.symbols[m.rootOf(v)].kind == streamObject {
+				how = closed
+			}
+			before := len(m.raised)
+			m.release(s, v, how, u)
+			m.raised = m.raised[:before+len(slices.DeleteFunc(m.raised[before:], func(f *fault) bool { return f.rule == finding.InvalidFree }))]
+		} else if sum.freed.has(i) {
+			m.escape(s, v)
+		}
+	}
+	if sum.acquires == input || !c.in.Type.Pointer || o.result.isSingle() {
+		m.giveResult(s, c, o.result, sum.chosen)
+		return
+	}
+	born := allocated
+	if sum.acquires == streamObject {
+		born = opened
+	}
+	m.set(s, c.in.Dst, value{sym: m.newObject(s, sum.acquires, m.here(), value{sym: stale}, born, c.in.Site), origin: anywhere})
+}

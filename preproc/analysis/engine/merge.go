@@ -1,0 +1,319 @@
+package engine
+
+import (
+	"math/bits"
+	"slices"
+
+	"bist/preproc/analysis/ir"
+)
+
+// fingerprint hashes a state's parts into bits, so that the distance between two states takes no time to estimate.
+type fingerprint struct {
+	hazards uint64 // what is unset, freed, owned or written
+	shape   uint64 // constants, and pointers to known objects
+	facts   uint64 // what branches found out
+}
+
+const (
+	hazardWeight = 1 << 12
+	shapeWeight  = 1 << 6
+)
+
+func (f fingerprint) distance(g fingerprint) int {
+	return hazardWeight*bits.OnesCount64(f.hazards^g.hazards) + shapeWeight*bits.OnesCount64(f.shape^g.shape) +
+		bits.OnesCount64(f.facts^g.facts)
+}
+
+func hashBit(a, b int64) uint64 {
+	return 1 << ((uint64(a)*0x9e3779b97f4a7c15 + uint64(b)) * 0xd6e8feb86659fd93 >> 58)
+}
+
+// twoBits makes it unlikely that two differences hide each other.
+func twoBits(a, b int64) uint64 { return hashBit(a, b) | hashBit(b+1, a) }
+
+func (m *machine) fingerprint(s *state) {
+	var f fingerprint
+	add := func(where int64, v value) {
+		switch {
+		case v.sym == unset && v.origin != silent:
+			f.hazards ^= twoBits(where, 0)
+		case v.sym == number:
+			f.shape ^= twoBits(where, v.offset)
+		case v.sym > number && m.symbols[m.symbols[v.sym].root].isObject():
+			f.shape ^= twoBits(where, int64(v.sym)<<32+v.offset)
+		}
+	}
+	for i, v := range s.slots {
+		add(int64(i), v)
+	}
+	for i := range s.cells {
+		if c := &s.cells[i]; c.fill || m.symbols[c.base].isObject() {
+			add(int64(c.base)<<32+c.start+c.end<<16, c.value)
+		} else if c.value.sym == number {
+			f.facts ^= hashBit(int64(c.base)<<32+c.start, c.value.offset)
+		}
+	}
+	for i := range s.facts {
+		fact := &s.facts[i]
+		if tracked := fact.status & (owned | freed | expired | written); tracked&^written != 0 && !fact.isSingle() {
+			f.hazards ^= twoBits(int64(fact.sym)<<32, int64(tracked))
+		} else if tracked == written && m.tracksWrites {
+			f.shape ^= twoBits(int64(fact.sym)<<32, 1)
+		}
+		if fact.low == 0 && fact.high == 0 && fact.tested != silent {
+			f.shape ^= hashBit(int64(fact.sym)<<32, 0)
+		} else if fact.domain != m.symbols[fact.sym].domain {
+			f.facts ^= hashBit(int64(fact.sym), fact.low^fact.high<<8^fact.holeLow<<16)
+		}
+	}
+	s.print = f
+}
+
+// admit adds a state to those at one point, and merges the nearest two if they are alike or there is no room.
+func (m *machine) admit(states []*state, s *state) []*state {
+	m.steps += 1 + (len(s.slots)+len(s.cells)+len(s.facts))/16
+	m.fingerprint(s)
+	if len(states) == 0 {
+		return append(states, s)
+	}
+	states = append(states, s)
+	last := len(states) - 1
+	a, b, nearest := 0, last, most
+	for j := last; j > 0 && (j == last || last >= m.room()); j-- {
+		for i := range j {
+			if d := states[i].print.distance(states[j].print); d < nearest {
+				a, b, nearest = i, j, d
+			}
+		}
+	}
+	if nearest > tolerance(last) && last < m.room() {
+		return states
+	}
+	m.merge(states[a], states[b])
+	m.fingerprint(states[a])
+	return slices.Delete(states, b, b+1)
+}
+
+// tolerance is the distance at which states merge although there is room, given how many there are.
+func tolerance(count int) int {
+	switch {
+	case count < 2:
+		return 1
+	case count < 4:
+		return shapeWeight - 1
+	}
+	return hazardWeight - 1
+}
+
+// merge makes a stand for b's paths too, and discards b.
+func (m *machine) merge(a, b *state) {
+	m.steps += 1 + (len(a.slots)+len(a.cells)+len(a.facts))/8
+	for i, v := range a.slots {
+		if w := b.slots[i]; !v.same(w) {
+			a.slots[i] = m.join(a, v, b, w)
+		} else if v.origin == silent || v.sym == number && w.origin == silent {
+			a.slots[i].origin = w.origin * eventID(truth(v.sym == unset))
+		}
+	}
+	m.mergeCells(a, b)
+	m.mergeFacts(a, b)
+	if b.length < a.length {
+		a.trace, a.length = b.trace, b.length
+	}
+	a.lastGuess, a.share = max(a.lastGuess, b.lastGuess), min(a.share+b.share, m.frame.share)
+	a.shaky, a.forgetful, a.looped = a.shaky || b.shaky, a.forgetful || b.forgetful, a.looped || b.looped
+	m.discard(b)
+}
+
+// join returns a value that stands for two different ones.
+func (m *machine) join(a *state, v value, b *state, w value) value {
+	if v.sym == unset && w.sym == unset {
+		v.offset |= w.offset
+		return v
+	}
+	root := m.rootOf(v)
+	if root != number && root == m.rootOf(w) && m.symbols[root].isObject() {
+		_, x := m.split(v)
+		_, y := m.split(w)
+		offset := m.join(a, x, b, y)
+		return value{sym: m.within(root, offset.sym), origin: anywhere}
+	}
+	m.escape(a, v)
+	m.escape(b, w)
+	if v.sym == stale || w.sym == stale {
+		return value{sym: stale}
+	}
+	d := m.domain(a, v).hull(m.domain(b, w))
+	id, symbol := m.newSymbol()
+	if symbol.domain = d; m.matters(v) || m.matters(w) {
+		symbol.blur = blurred
+	}
+	return value{sym: id, origin: anywhere}
+}
+
+func (m *machine) mergeCells(a, b *state) {
+	merged := m.merged[:0]
+	keep := func(c cell) {
+		if n := len(merged); n == 0 || merged[n-1].base != c.base || merged[n-1].end <= c.start {
+			merged = append(merged, c)
+		}
+	}
+	lose := func(s *state, c cell) {
+		if m.escape(s, c.value); !c.fill && m.matters(c.value) {
+			c.value = value{sym: stale}
+			keep(c)
+		}
+	}
+	for i, j := 0, 0; i < len(a.cells) || j < len(b.cells); {
+		if j == len(b.cells) || i < len(a.cells) && a.cells[i].before(&b.cells[j]) {
+			lose(a, a.cells[i])
+			i++
+			continue
+		}
+		if i == len(a.cells) || b.cells[j].before(&a.cells[i]) {
+			lose(b, b.cells[j])
+			j++
+			continue
+		}
+		c, d := a.cells[i], b.cells[j]
+		both := c
+		both.start, both.end = max(c.start, d.start), min(c.end, d.end)
+		switch aligned := c.start == d.start && c.end == d.end; {
+		case c.fill == d.fill && c.value.same(d.value) && (aligned || c.fill):
+			if d.value.origin == silent && !c.isUnset() || c.value.origin == silent && c.isUnset() {
+				both.value.origin = d.value.origin
+			}
+			keep(both)
+		case aligned && !c.fill && !d.fill:
+			both.value = m.join(a, c.value, b, d.value)
+			keep(both)
+		default:
+			m.escape(a, c.value)
+			m.escape(b, d.value)
+			both.value, both.fill = value{sym: stale}, true
+			keep(both)
+		}
+		if c.end <= d.end {
+			i++
+		}
+		if d.end <= c.end {
+			j++
+		}
+	}
+	a.cells, m.merged = merged, a.cells
+}
+
+func (c *cell) before(d *cell) bool { return c.base < d.base || c.base == d.base && c.end <= d.start }
+
+func (m *machine) mergeFacts(a, b *state) {
+	merged := m.mergedFacts[:0]
+	for i, j := 0, 0; i < len(a.facts) || j < len(b.facts); {
+		var f, g fact
+		switch {
+		case j == len(b.facts) || i < len(a.facts) && a.facts[i].sym < b.facts[j].sym:
+			f, g, i = a.facts[i], fact{sym: a.facts[i].sym, domain: m.symbols[a.facts[i].sym].domain}, i+1
+		case i == len(a.facts) || b.facts[j].sym < a.facts[i].sym:
+			f, g, j = b.facts[j], fact{sym: b.facts[j].sym, domain: m.symbols[b.facts[j].sym].domain}, j+1
+		default:
+			f, g, i, j = a.facts[i], b.facts[j], i+1, j+1
+		}
+		// What happens to an object on the paths where it is null does not count.
+		if f.isNull() {
+			f.status, f.released = g.status, g.released
+		} else if g.isNull() {
+			g.status, g.released = f.status, f.released
+		}
+		if f.domain != g.domain {
+			f.domain, f.tested, f.status = f.hull(g.domain), silent, f.status|inexact
+		} else if g.tested == silent {
+			f.tested = silent
+		}
+		const sure = owned | freed | expired
+		if f.status&sure != g.status&sure {
+			f.status |= escaped | written
+		}
+		if f.status = f.status&g.status&sure | (f.status|g.status)&^sure; g.released == silent {
+			f.released = silent
+		}
+		if f.status&^inexact != 0 || f.domain != m.symbols[f.sym].domain {
+			merged = append(merged, f)
+		}
+	}
+	a.facts, m.mergedFacts = merged, a.facts
+}
+
+// prune drops what nothing can read after the start of a block, so that more states look alike.
+func (m *machine) prune(s *state, live []ir.Operand) {
+	slots := s.slots[m.frame.base:]
+	for i := range slots {
+		if len(live) > 0 && live[0] == ir.Operand(i) {
+			live = live[1:]
+		} else {
+			slots[i] = value{sym: unset}
+		}
+	}
+	m.collect(s)
+}
+
+// collect drops the cells and facts that no slot or global leads to. Owned blocks keep their facts, for the leak.
+func (m *machine) collect(s *state) {
+	m.epoch++
+	for _, v := range s.slots {
+		m.mark(v.sym)
+	}
+	for again := len(s.cells) > 0; again; {
+		again = false
+		for i := range s.cells {
+			if c := &s.cells[i]; c.value.sym > number && !m.isMarked(c.value.sym) && m.isAlive(c.base) {
+				m.mark(c.value.sym)
+				again = true
+			}
+		}
+	}
+	cells := s.cells[:0]
+	for i := range s.cells {
+		if c := &s.cells[i]; m.isAlive(c.base) {
+			cells = append(cells, *c)
+		} else if m.isMarked(m.symbols[c.base].root) && !c.fill {
+			m.escape(s, c.value)
+		}
+	}
+	facts := s.facts[:0]
+	for i := range s.facts {
+		f := &s.facts[i]
+		if f.low == 0 && f.high == 0 && m.symbols[f.sym].parameter > 0 {
+			f.status |= absent
+		}
+		if !m.isAlive(f.sym) {
+			if m.symbols[f.sym].parameter == 0 && (f.status&owned == 0 || f.isSingle()) {
+				continue
+			}
+			f.domain, f.tested = m.symbols[f.sym].domain, silent
+		}
+		facts = append(facts, *f)
+	}
+	s.cells, s.facts = cells, facts
+}
+
+func (m *machine) isMarked(id sym) bool { return m.symbols[id].mark == m.epoch }
+
+func (m *machine) mark(id sym) {
+	if id <= number || m.isMarked(id) {
+		return
+	}
+	symbol := &m.symbols[id]
+	symbol.mark = m.epoch
+	m.mark(symbol.a)
+	m.mark(symbol.b)
+	m.mark(symbol.size.sym)
+}
+
+// isAlive reports a symbol that the code can still come by: it is held somewhere, or can be computed again.
+func (m *machine) isAlive(id sym) bool {
+	symbol := &m.symbols[id]
+	switch symbol.kind {
+	case term, predicate, inside:
+		return symbol.mark == m.epoch || m.isAlive(symbol.a) && m.isAlive(symbol.b)
+	}
+	return symbol.mark == m.epoch || symbol.kind >= globalObject || id == number
+}

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"fmt"
+
+	"bist/internal/finding"
+	"bist/preproc/analysis/ir"
+)
+
+func (m *machine) usedUnset(s *state, v value, in *ir.Instr) {
+	m.set(s, in.A, m.fresh(anything, blurred))
+	if v.origin == silent {
+		return
+	}
+	site := m.site(in.Site)
+	m.raise(s, &fault{
+		faultKey: faultKey{site, finding.Uninitialized}, origin: v.origin,
+		is: fmt.Sprintf("`%s` is used uninitialized", site.Text), may: fmt.Sprintf("`%s` may be used uninitialized", site.Text),
+	})
+	m.silenceOrigin(s, v.origin)
+}
+
+// readUnset is for unset bytes that a library function uses.
+func (m *machine) readUnset(s *state, origin eventID, u use, what string) {
+	if origin == silent {
+		return
+	}
+	m.raise(s, &fault{
+		faultKey: faultKey{u.site, finding.Uninitialized}, origin: origin,
+		is:  fmt.Sprintf("`%s` reads %s of `%s`", u.site.Subject, what, u.pointer),
+		may: fmt.Sprintf("`%s` may read %s of `%s`", u.site.Subject, what, u.pointer),
+	})
+	m.silenceOrigin(s, origin)
+}
+
+// checkSet checks a range that a library function uses. Part of it may be padding, so all of it must be unset.
+func (m *machine) checkSet(s *state, address value, size int64, u use) {
+	if address.sym <= number || size <= 0 {
+		return
+	}
+	root, start, end := m.extent(s, address, size)
+	cells, _ := s.overlapping(root, start, end)
+	if len(cells) == 0 {
+		m.noteRead(s, address, size)
+	} else if c := cells[0]; c.isUnset() && c.start <= start && end <= c.end {
+		m.readUnset(s, c.value.from(address).origin, u, "uninitialized bytes")
+	}
+}
