@@ -116,6 +116,10 @@ func (m *machine) checkBounds(s *state, address, size value, u use) (ok bool) {
 	if !known || room.origin == silent || size.origin == silent || m.domain(s, size).high <= 0 {
 		return true
 	}
+	before := m.symbols[root].isObject() && m.domain(s, offset).high < 0 && m.isTrusted(s, offset)
+	if !before && (m.excess(s, size, room).low <= 0 || size.sym != room.sym && !(m.isTrusted(s, size) && m.isTrusted(s, room))) {
+		return true
+	}
 	verb := map[bool]string{false: "read", true: "write"}[u.writes]
 	what, object := "`"+u.site.Text+"`", m.describeObject(root)
 	if u.pointer != "" {
@@ -126,10 +130,8 @@ func (m *machine) checkBounds(s *state, address, size value, u use) (ok bool) {
 	}
 	var where string
 	switch {
-	case m.symbols[root].isObject() && m.domain(s, offset).high < 0:
+	case before:
 		where = "before the start of " + object
-	case m.excess(s, size, room).low <= 0:
-		return true
 	case size.sym == number && offset.sym == number && u.room == 0 && offset.offset > 0:
 		where = fmt.Sprintf("%s at offset %d, past the end of %s", bytes(size.offset), offset.offset, object)
 	case size.sym == number && offset.sym == number:
@@ -142,6 +144,15 @@ func (m *machine) checkBounds(s *state, address, size value, u use) (ok bool) {
 		is: fmt.Sprintf("%s %ss %s", what, verb, where), may: fmt.Sprintf("%s may %s %s", what, verb, where),
 	})
 	return false
+}
+
+// isTrusted reports a value whose domain rests on nothing but its type and the function's own plain tests.
+func (m *machine) isTrusted(s *state, v value) bool {
+	if v.sym <= number {
+		return true
+	}
+	symbol, known := &m.symbols[v.sym], s.fact(v.sym)
+	return (known == nil || known.tested != silent) && m.isTrusted(s, value{sym: symbol.a}) && m.isTrusted(s, value{sym: symbol.b})
 }
 
 func bytes(n int64) string {

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/ir"
@@ -81,8 +81,13 @@ func (m *machine) returnTwice(s *state, c *call) {
 	m.set(s, c.in.Dst, m.unknown(c.in.Type))
 }
 
-// An unseen function with such a name may well not return, although it is not declared so.
-var mayNotReturn = regexp.MustCompile(`(?i)fatal|die|abort|panic|exit|quit|err|fail|throw|raise|usage|oom|bail|assert|longjmp|check`)
+var endingWords = strings.Fields("fatal die abort panic exit quit err fail throw raise usage oom bail assert longjmp check")
+
+// mayNotReturn reports the name of an unseen function that may well end the program, although it is not declared so.
+func mayNotReturn(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(endingWords, func(word string) bool { return strings.Contains(name, word) })
+}
 
 func (m *machine) callUnknown(s *state, c *call, target *global) {
 	e := &effects{reach: unseenReach(target, c.Call)}
@@ -100,10 +105,10 @@ func (m *machine) callUnknown(s *state, c *call, target *global) {
 		m.handOver(s, c, i)
 	}
 	m.suffer(s, e)
-	if target == nil && mayNotReturn.MatchString(c.site.Subject) || target != nil && target.mayNotReturn {
+	if target == nil && c.in.Type.Bits == 0 && mayNotReturn(c.site.Subject) || target != nil && target.mayNotReturn && c.Unused {
 		m.silenceAll(s)
 	}
-	m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.values, func(v value) bool { return v.sym != number }))
+	m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.Args, func(a ir.Arg) bool { return a.Type.Pointer }))
 }
 
 // handOver gives an argument to code that may do anything with it.
@@ -354,7 +359,9 @@ func (m *machine) applyOutcome(s *state, c *call, sum *summary, o outcome) {
 		}
 	}
 	if sum.acquires == input || !c.in.Type.Pointer || o.result.isSingle() {
-		m.giveResult(s, c, o.result, sum.chosen)
+		if m.giveResult(s, c, o.result, sum.chosen); o.result.isSingle() && len(sum.outcomes) > 1 {
+			m.set(s, c.in.Dst, value{offset: o.result.low})
+		}
 		return
 	}
 	born := allocated

@@ -78,10 +78,10 @@ type fault struct {
 	origin, cause eventID // cause is a second place to show, such as where a block was freed
 	last          *finding.Note
 
-	trace   eventID
-	length  int32
-	share   float64
-	certain bool
+	trace, lastGuess eventID
+	length           int32
+	share            float64
+	certain          bool
 	// settled marks a fault that no other lap of a loop can undo.
 	settled bool
 
@@ -96,6 +96,7 @@ func (m *machine) raise(s *state, f *fault) {
 	}
 	if f.unit == nil {
 		f.unit, f.trace, f.length, f.share, f.certain = m.frame.unit, s.trace, s.length, s.share, f.is != ""
+		f.lastGuess = s.lastGuess
 	}
 	lap := m.frame.loop
 	f.certain = f.certain && !s.shaky
@@ -108,18 +109,21 @@ func (m *machine) record(at int32, states int) {
 	fr := m.frame
 	for len(m.raised) > 0 {
 		best, share, certain, settled := m.raised[0], 0.0, 0, true
-		key := best.faultKey
+		key, hits := best.faultKey, 0
 		m.raised = slices.DeleteFunc(m.raised, func(f *fault) bool {
 			if f.faultKey != key {
 				return false
 			}
-			if f.length < best.length {
+			if hits++; f.length < best.length {
 				best = f
 			}
 			share, certain, settled = share+f.share, certain+int(truth(f.certain)), settled && f.settled
 			return true
 		})
 		full := certain >= states
+		if hits < states && best.origin == anywhere && best.rule == finding.NullDereference && fr.Code[at].Op == ir.Invoke {
+			continue // a literal NULL is passed on purpose, and suits some of the paths
+		}
 		best.at, best.block, best.share, best.certain, best.fullRuns = at, fr.block, share, full && settled, int32(truth(full))
 		i := slices.IndexFunc(fr.faults, func(f *fault) bool { return f.faultKey == key && f.at == at })
 		if i < 0 {
@@ -141,9 +145,9 @@ func (m *machine) passUp(s *state, callee *frame) {
 			m.top.verdict.seen = map[faultKey]bool{}
 		}
 		m.top.verdict.seen[f.faultKey] = true
-		// Callers pass a null or a zero with the other arguments to match, far more often than an unset value.
+		// A loop may not run at all, but only a null or a zero is ever passed in the knowledge that it will not.
 		likelihood := f.share / callee.share
-		if likelihood > nearlyAll || likelihood > half && (f.rule == finding.Uninitialized || f.rule == finding.UseAfterFree ||
+		if likelihood > nearlyAll || likelihood > half && f.lastGuess == s.lastGuess && (f.rule == finding.Uninitialized || f.rule == finding.UseAfterFree ||
 			f.rule == finding.DoubleFree) {
 			f.certain = f.certain && likelihood > nearlyAll
 			m.raise(s, f)

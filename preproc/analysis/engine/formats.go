@@ -94,7 +94,7 @@ func (m *machine) print(s *state, c *libraryCall, conversion format.Conversion, 
 		if letter == 'f' || letter == 'F' {
 			return 1, longestWhole + 1 + highest
 		}
-		return 1, max(highest, 13*truth(letter == 'a' || letter == 'A')) + 10
+		return 1, highest + map[byte]int64{'g': 7, 'G': 7, 'e': 8, 'E': 8, 'a': 18, 'A': 18}[letter]
 	}
 	low, high = digits(conversion, m.domain(s, v).meet(domainOf(c.Args[i].Type)), c.Args[i].Type.Bits)
 	return max(low, precision), max(high, highest+truth(highest > high))

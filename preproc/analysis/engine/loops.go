@@ -198,7 +198,7 @@ func (m *machine) generalise(s *state, l *loop) {
 			} else if !wraps && (a.in.Type.Signed || a.in.Op == ir.Index) {
 				high = min(high, d.high)
 			}
-			if v = m.fresh(between(min(low, high), high), l.id); a.in.Op == ir.Index && root != number {
+			if v = m.fresh(between(min(low, high), high), l.id).from(v); a.in.Op == ir.Index && root != number {
 				v.sym = m.within(root, v.sym)
 			}
 		}

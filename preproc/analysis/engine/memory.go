@@ -149,7 +149,7 @@ func (m *machine) matters(v value) bool {
 		return true
 	}
 	symbol := &m.symbols[v.sym]
-	return symbol.kind != input || symbol.testedBy != number || symbol.blur != sharp
+	return symbol.kind != input || symbol.testedBy != number || symbol.blur != sharp || symbol.measured
 }
 
 // suffer applies the effects of code that the engine does not run.
@@ -278,7 +278,7 @@ func (m *machine) load(s *state, address value, in *ir.Instr) value {
 		return v.from(address)
 	}
 	if v, found := m.loadConstant(root, start, end, in); found {
-		return v
+		return v.from(address)
 	}
 	for i := range cells {
 		if m.escape(s, cells[i].value); !cells[i].isUnset() {

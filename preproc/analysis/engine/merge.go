@@ -111,8 +111,8 @@ func (m *machine) merge(a, b *state) {
 	for i, v := range a.slots {
 		if w := b.slots[i]; !v.same(w) {
 			a.slots[i] = m.join(a, v, b, w)
-		} else if v.origin == silent || v.sym == number && w.origin == silent {
-			a.slots[i].origin = w.origin * eventID(truth(v.sym == unset))
+		} else {
+			a.slots[i].origin = mergedOrigin(v, w)
 		}
 	}
 	m.mergeCells(a, b)
@@ -123,6 +123,16 @@ func (m *machine) merge(a, b *state) {
 	a.lastGuess, a.share = max(a.lastGuess, b.lastGuess), min(a.share+b.share, m.frame.share)
 	a.shaky, a.forgetful, a.looped = a.shaky || b.shaky, a.forgetful || b.forgetful, a.looped || b.looped
 	m.discard(b)
+}
+
+// mergedOrigin keeps an unset value at fault if either path has it so, and any other only if both do.
+func mergedOrigin(v, w value) eventID {
+	if v.sym == unset && v.origin == silent {
+		return w.origin
+	} else if v.sym == unset {
+		return v.origin
+	}
+	return v.from(w).origin
 }
 
 // join returns a value that stands for two different ones.
@@ -136,7 +146,7 @@ func (m *machine) join(a *state, v value, b *state, w value) value {
 		_, x := m.split(v)
 		_, y := m.split(w)
 		offset := m.join(a, x, b, y)
-		return value{sym: m.within(root, offset.sym), origin: anywhere}
+		return value{sym: m.within(root, offset.sym), origin: anywhere}.from(v).from(w)
 	}
 	m.escape(a, v)
 	m.escape(b, w)
@@ -180,9 +190,7 @@ func (m *machine) mergeCells(a, b *state) {
 		both.start, both.end = max(c.start, d.start), min(c.end, d.end)
 		switch aligned := c.start == d.start && c.end == d.end; {
 		case c.fill == d.fill && c.value.same(d.value) && (aligned || c.fill):
-			if d.value.origin == silent && !c.isUnset() || c.value.origin == silent && c.isUnset() {
-				both.value.origin = d.value.origin
-			}
+			both.value.origin = mergedOrigin(c.value, d.value)
 			keep(both)
 		case aligned && !c.fill && !d.fill:
 			both.value = m.join(a, c.value, b, d.value)

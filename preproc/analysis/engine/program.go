@@ -59,7 +59,7 @@ func link(sources []*ir.Unit, library *templates.Library) *program {
 		count++
 		made := &global{Global: g, unit: u, index: count}
 		if g.Function {
-			made.mayNotReturn = !g.Defined && !g.System && mayNotReturn.MatchString(g.Name)
+			made.mayNotReturn = !g.Defined && !g.System && mayNotReturn(g.Name)
 			if entry := library.Lookup(g.Name); entry != nil && (entry.Own || !g.Defined && g.Library) {
 				made.entry = entry
 			}

@@ -169,8 +169,8 @@ type Call struct {
 	// Repeated marks a call that is spelled like an earlier one, and so may well give the same result.
 	Repeated     bool
 	ReturnsTwice bool
-	// Discarded marks a call whose result is dropped or only tested.
-	Discarded bool
+	// Unused marks a call whose result is dropped, and Discarded also one whose result is only tested.
+	Unused, Discarded bool
 }
 
 // Arg is an argument.

@@ -46,18 +46,19 @@ func markLoops(f *Function) {
 	}
 }
 
-// markDiscarded sets Call.Discarded.
+// markDiscarded sets Call.Unused and Call.Discarded.
 func markDiscarded(f *Function, registers int) {
-	kept := make([]bool, registers)
+	read, kept := make([]bool, registers), make([]bool, registers)
 	for i := range f.Blocks {
 		test := &f.Blocks[i].Test
 		f.eachOperand(i, func(r *Operand, _ int32, written bool) {
+			read[*r] = read[*r] || !written
 			kept[*r] = kept[*r] || !written && r != &test.A && r != &test.B
 		})
 	}
 	for _, in := range f.Code {
 		if in.Op == Invoke {
-			f.Calls[in.Offset].Discarded = !kept[in.Dst]
+			f.Calls[in.Offset].Unused, f.Calls[in.Offset].Discarded = !read[in.Dst], !kept[in.Dst]
 		}
 	}
 }
