@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bist/instrument/build"
+	"bist/runtime/rundata"
 )
 
 // Options says how to run each program.
@@ -28,9 +29,7 @@ func (s *Set) Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	// Each run has a name of its own, so that its report shows nothing of earlier ones.
-	moment := time.Now().Format("20060102-150405.000")
-	for i, program := range s.Programs {
+	for _, program := range s.Programs {
 		if program.Err != nil || ctx.Err() != nil {
 			continue
 		}
@@ -39,7 +38,7 @@ func (s *Set) Run(ctx context.Context, options Options) error {
 			return err
 		}
 		options.Announce(program)
-		program.RunName = fmt.Sprintf("%s@%s-%d", unsafeInName.ReplaceAllString(filepath.Base(program.Built.Path), "_"), moment, i+1)
+		program.RunName = newRunName(program.Built)
 		program.Outcome, err = program.Built.Run(ctx, build.Run{
 			Args: options.Args, Stdin: stdin, Stdout: os.Stdout, Stderr: os.Stderr, Timeout: options.Timeout,
 			Options: []string{"run=" + program.RunName},
@@ -55,3 +54,14 @@ func (s *Set) Run(ctx context.Context, options Options) error {
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]`)
+
+// newRunName reserves a name that no run has had, so that a report can show this run alone: prog, prog.2, prog.3...
+func newRunName(program *build.Program) string {
+	stem := unsafeInName.ReplaceAllString(filepath.Base(program.Path), "_")
+	_ = os.MkdirAll(rundata.RunDir(program.DataDir, ""), 0o777) // the program will say if it cannot write there
+	name := stem
+	for n := 2; name == rundata.DefaultRun || os.IsExist(os.Mkdir(rundata.RunDir(program.DataDir, name), 0o777)); n++ {
+		name = fmt.Sprint(stem, ".", n)
+	}
+	return name
+}
