@@ -55,7 +55,7 @@ func (l *loader) localize(u *unit, f finding.Finding) *Finding {
 
 // outdated reports whether a finding is about an old text of a file that has been built again since.
 func (l *loader) outdated(f *Finding) bool {
-	return f.Stale && l.byPath[f.File] != nil && l.byPath[f.File].State == Current
+	return f.Stale && !l.stale[f.File]
 }
 
 // raisedFindings returns what the runs found. A message can hold values, so only the first at a site is kept.

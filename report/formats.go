@@ -1,7 +1,7 @@
 package report
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +10,11 @@ import (
 
 // Streams holds the writers of the formats that are one file, by name.
 var Streams = map[string]func(*Report, io.Writer) error{
-	"text": (*Report).WriteText,
+	"text":      (*Report).WriteText,
+	"lcov":      (*Report).WriteLcov,
+	"cobertura": (*Report).WriteCobertura,
+	"sarif":     (*Report).WriteSARIF,
+	"json":      (*Report).WriteJSON,
 }
 
 // LeftOut names the files that have no figures because they are not as they were built.
@@ -26,7 +30,7 @@ func (r *Report) LeftOut() (messages []string) {
 // Save writes a report to a file, but never over a source.
 func (r *Report) Save(path string, content []byte) error {
 	if _, err := os.Stat(path); err == nil {
-		for _, source := range r.inputs {
+		for source := range r.sources {
 			if sameFile(source, path) {
 				return fmt.Errorf("%s is a source file, which a report must not replace", path)
 			}
@@ -38,4 +42,17 @@ func (r *Report) Save(path string, content []byte) error {
 	return os.WriteFile(path, content, 0o666)
 }
 
-func (r *Report) WriteHTML(dir string) (string, error) { return "", errors.New("not yet") }
+func writeJSON[T any](w io.Writer, document T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+// mapped returns what a function makes of each item. It is never nil, so that JSON has a list for it.
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

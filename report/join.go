@@ -60,6 +60,9 @@ func (l *loader) joinUnits() {
 		u.bindings.lines = map[*Line][]rundata.PointID{}
 		for i := range u.Files {
 			part := &u.Files[i]
+			if stale, known := l.stale[part.Path]; stale || !known {
+				l.stale[part.Path] = !l.sources.matches(part)
+			}
 			if now := l.sources.read(part.Path); hasCode(part) && now.text != nil && now.hash == part.Hash {
 				if joiners[part.Path] == nil {
 					joiners[part.Path] = newJoiner(l.addFile(part.Path, Current), now.text)

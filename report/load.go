@@ -42,7 +42,6 @@ var ErrNoData = errors.New("there is nothing to report: build with `bist instrum
 type loader struct {
 	*Report
 	options Options
-	sources sources
 	units   map[string]*unit // by ID, superseded ones too
 	live    []*unit
 	stored  map[string][]stored // by test
@@ -77,7 +76,6 @@ func Load(ctx context.Context, options Options) (*Report, error) {
 	l.joinUnits()
 	l.addHits()
 	l.joinFindings()
-	l.inputs = slices.Collect(maps.Keys(l.sources))
 	if err := l.narrow(ctx); err != nil {
 		return nil, err
 	}
@@ -90,8 +88,11 @@ func Load(ctx context.Context, options Options) (*Report, error) {
 
 func newLoader(options Options) *loader {
 	return &loader{
-		Report: &Report{Root: options.Root, Diff: options.Diff, byPath: map[string]*File{}}, options: options,
-		sources: sources{}, units: map[string]*unit{}, stored: map[string][]stored{},
+		Report: &Report{
+			Root: options.Root, Diff: options.Diff, byPath: map[string]*File{},
+			sources: sources{}, stale: map[string]bool{}, lines: map[string][]string{},
+		},
+		options: options, units: map[string]*unit{}, stored: map[string][]stored{},
 	}
 }
 

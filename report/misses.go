@@ -11,10 +11,11 @@ import (
 
 // Miss says in words what the runs have not done at one place.
 type Miss struct {
-	Line, Column int // the column is 0 where the miss is about the whole line
-	Message      string
+	Line    int    `json:"line"`
+	Column  int    `json:"column,omitempty"` // 0 where the miss is about the whole line
+	Message string `json:"message"`
 	// Try gives the values of the decision's conditions that would cover it, where there is more than one.
-	Try string
+	Try string `json:"try,omitempty"`
 }
 
 // Misses lists what is missed in code that has run, and the functions that have not.

@@ -4,6 +4,7 @@
 package report
 
 import (
+	"bist/internal/diagnostic"
 	"bist/internal/finding"
 	"bist/internal/mcdc"
 	"bist/runtime/rundata"
@@ -23,7 +24,10 @@ type Report struct {
 	Skipped, Warnings []string
 
 	byPath map[string]*File
-	inputs []string // every file that a unit has read
+	// sources holds every file that a unit has read, as it is now, and stale those that no unit was built from.
+	sources sources
+	stale   map[string]bool
+	lines   map[string][]string
 }
 
 // State says whether a file's coverage counts.
@@ -76,10 +80,11 @@ func (s *TestSet) Names() []string {
 
 // Function is a function definition.
 type Function struct {
-	Name          string
-	Line, EndLine int
-	Hits          uint64
-	Excluded      bool
+	Name     string `json:"name"`
+	Line     int    `json:"line"`
+	EndLine  int    `json:"end_line"`
+	Hits     uint64 `json:"hits"`
+	Excluded bool   `json:"excluded,omitempty"`
 }
 
 // Decision is a whole condition.
@@ -136,10 +141,10 @@ func (s *Switch) Evaluated() bool {
 
 // Arm is one outcome of a switch.
 type Arm struct {
-	Line     int
-	Labels   []string // empty for the missing default
-	Hits     uint64
-	Excluded bool
+	Line     int      `json:"line"`
+	Labels   []string `json:"labels,omitempty"` // none for the missing default
+	Hits     uint64   `json:"hits"`
+	Excluded bool     `json:"excluded,omitempty"`
 }
 
 // Finding is one fault, with what the analysis and the runs say of it.
@@ -190,6 +195,25 @@ func (r *Report) Count(severity finding.Severity) (n int) {
 
 // File returns the file at an absolute path, or nil.
 func (r *Report) File(path string) *File { return r.byPath[path] }
+
+// trustedSource returns a file's text, or nil if its lines may no longer be those that the data is about.
+func (r *Report) trustedSource(path string) []byte {
+	if r.stale[path] {
+		return nil
+	}
+	return r.sources.read(path).text
+}
+
+// sourceLine returns the text of the line at a position, if that can be trusted.
+func (r *Report) sourceLine(at finding.Position) (string, bool) {
+	if _, known := r.lines[at.File]; !known {
+		r.lines[at.File] = diagnostic.Lines(r.trustedSource(at.File))
+	}
+	if at.Line < 1 || at.Line > len(r.lines[at.File]) {
+		return "", false
+	}
+	return r.lines[at.File][at.Line-1], true
+}
 
 // current returns the files whose coverage counts.
 func (r *Report) current() (files []*File) {

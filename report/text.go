@@ -22,19 +22,8 @@ type textWriter struct {
 
 func (r *Report) newTextWriter(w io.Writer) *textWriter {
 	t := &textWriter{Report: r, printer: diagnostic.NewPrinter(w)}
-	read := t.printer.Source
-	t.printer.Source = func(path string) []byte {
-		if r.isStale(path) {
-			return nil
-		}
-		return read(path)
-	}
+	t.printer.Source = r.trustedSource
 	return t
-}
-
-// isStale reports whether a file's lines may no longer be those that the data is about.
-func (r *Report) isStale(path string) bool {
-	return r.byPath[path] != nil && r.byPath[path].Source == nil
 }
 
 // WriteText writes the findings, and then the table of files.

@@ -1,0 +1,259 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"bist/runtime/rundata"
+)
+
+// A long source is cut into chunks. All but the first few stand in <noscript>, which a browser reads as plain text,
+// until the page's script unfolds the one that comes into view.
+const (
+	chunkLines  = 250
+	eagerChunks = 16
+)
+
+// filePage is the page of one file.
+type filePage struct {
+	Site *site
+	*File
+	Listing template.HTML
+	// Stops holds the lines that the keys jump to: where a miss starts, and where a finding stands.
+	Stops struct{ Misses, Findings []int }
+	// TestSets holds the names of each set of tests that a line refers to.
+	TestSets [][]string
+}
+
+func (s *site) filePage(file *File) *filePage {
+	page := &filePage{Site: s, File: file}
+	w := sourceWriter{
+		filePage: page, styles: colorize(file.Source), listing: file.listing(),
+		findings: map[int][]findingView{}, sets: map[*TestSet]int{},
+	}
+	for _, view := range s.FindingsIn(file) {
+		w.findings[view.Line] = append(w.findings[view.Line], view)
+	}
+	w.markBranches()
+	w.writeLines()
+	page.Listing = template.HTML(w.out.String())
+	return page
+}
+
+// sourceWriter writes a source as HTML. A template would take many times as long.
+type sourceWriter struct {
+	*filePage
+	out      strings.Builder
+	styles   []style // of each byte
+	badges   []badge // those still to write, in order
+	listing  map[int]*listedLine
+	findings map[int][]findingView
+	sets     map[*TestSet]int
+	previous lineState // of the last line with code
+}
+
+// badge is what stands after a condition or a switch's value.
+type badge struct {
+	at   int
+	html string
+}
+
+// markBranches underlines each condition, and prepares its badge. Those that one macro call holds share a badge.
+func (w *sourceWriter) markBranches() {
+	type span struct{ start, end int }
+	shared := map[span]Tally{}
+	underline := func(s span, complete bool) {
+		for i := s.start; i < s.end; i++ {
+			if w.styles[i] |= inCondition; !complete {
+				w.styles[i] |= inMiss
+			}
+		}
+	}
+	share := func(s span, hits uint64) {
+		tally := shared[s]
+		tally.count(hits > 0)
+		shared[s] = tally
+	}
+	for _, d := range w.Decisions {
+		for _, c := range d.Conditions {
+			switch s := (span{c.Start, c.End}); {
+			case c.Excluded || c.End == 0:
+			case c.Macro != "":
+				share(s, c.True.Hits)
+				share(s, c.False.Hits)
+			default:
+				underline(s, c.True.Hits > 0 && c.False.Hits > 0)
+				w.badges = append(w.badges, badge{c.End, w.outcomeBadge("T", "true", c.True) + w.outcomeBadge("F", "false", c.False)})
+			}
+		}
+	}
+	for _, s := range w.Switches {
+		for _, arm := range s.Arms {
+			if !arm.Excluded && s.End != 0 {
+				share(span{s.Start, s.End}, arm.Hits)
+			}
+		}
+	}
+	var tallies []badge
+	for s, tally := range shared {
+		underline(s, tally.Rate() == 1)
+		class := "hit"
+		if tally.Rate() < 1 {
+			class = "some"
+		}
+		tallies = append(tallies, badge{s.end, fmt.Sprintf(`<b class=%s data-v="%s" title="%d of %d branches taken"></b>`, class, tally, tally.Covered, tally.Total)})
+	}
+	slices.SortFunc(tallies, func(a, b badge) int { return strings.Compare(a.html, b.html) })
+	w.badges = append(w.badges, tallies...)
+	slices.SortStableFunc(w.badges, func(a, b badge) int { return a.at - b.at })
+}
+
+func (w *sourceWriter) outcomeBadge(letter, value string, outcome Outcome) string {
+	class, title := "hit", "was "+value
+	switch {
+	case outcome.Hits == 0:
+		class, title = "miss", "never "+value
+	case outcome.CanShow && outcome.Shown == 0:
+		class, title = "masked", title+", but that never decided the result"
+	}
+	if w.Counted && outcome.Hits > 0 {
+		letter = fmt.Sprint(letter, " ", outcome.Hits)
+	}
+	return `<b class=` + class + ` data-v="` + letter + `" title="` + title + `"></b>`
+}
+
+func (w *sourceWriter) writeLines() {
+	start := len(w.Source) - len(bytes.TrimPrefix(w.Source, []byte("\uFEFF")))
+	lines := slices.Collect(bytes.Lines(w.Source[start:]))
+	w.out.Grow(4 * len(w.Source))
+	number := 0
+	for chunk := range slices.Chunk(lines, chunkLines) {
+		opening, closing := "<div class=chunk>", "</div>"
+		if number >= eagerChunks*chunkLines {
+			opening, closing = fmt.Sprintf(`<div class="chunk folded" style="--lines:%d"><noscript>`, len(chunk)), "</noscript></div>"
+		}
+		w.out.WriteString(opening)
+		for _, line := range chunk {
+			number++
+			w.writeLine(number, start, start+len(bytes.TrimRight(line, "\r\n")))
+			start += len(line)
+		}
+		w.out.WriteString(closing)
+	}
+}
+
+var lineClasses = [...]string{noCode: "l", covered: `"l ran"`, partial: `"l partly"`, unrun: `"l never"`, excluded: `"l excluded"`}
+
+func (w *sourceWriter) writeLine(number, start, end int) {
+	line := w.listing[number]
+	if line == nil {
+		line = &listedLine{Line: &Line{}}
+	}
+	fmt.Fprintf(&w.out, "<div id=L%d class=%s", number, lineClasses[line.state])
+	if line.Tests != nil {
+		if _, known := w.sets[line.Tests]; !known {
+			w.sets[line.Tests], w.TestSets = len(w.TestSets), append(w.TestSets, line.Tests.Names())
+		}
+		fmt.Fprint(&w.out, " data-tests=", w.sets[line.Tests])
+	}
+	fmt.Fprintf(&w.out, "><a href=#L%d>%[1]d</a>", number)
+	if w.Counted && line.Hits > 0 {
+		fmt.Fprintf(&w.out, "<small>%d</small>", line.Hits)
+	}
+	w.out.WriteString("<code>")
+	w.writeCode(start, end)
+	w.out.WriteString("</code></div>\n")
+	w.writeRemarks(number, line)
+}
+
+func (w *sourceWriter) writeCode(at, end int) {
+	for {
+		for len(w.badges) > 0 && w.badges[0].at <= at {
+			w.out.WriteString(w.badges[0].html)
+			w.badges = w.badges[1:]
+		}
+		if at == end {
+			return
+		}
+		next := at + 1
+		for next < end && w.styles[next] == w.styles[at] && (len(w.badges) == 0 || next < w.badges[0].at) {
+			next++
+		}
+		if text := escaped(string(w.Source[at:next])); w.styles[at] == plain {
+			w.out.WriteString(text)
+		} else {
+			w.out.WriteString(`<i class="` + w.styles[at].classes() + `">` + text + "</i>")
+		}
+		at = next
+	}
+}
+
+func (w *sourceWriter) writeRemarks(number int, line *listedLine) {
+	if line.state == partial || line.state == unrun && (w.previous != unrun || line.misses != nil) {
+		w.Stops.Misses = append(w.Stops.Misses, number)
+	}
+	if line.state != noCode {
+		w.previous = line.state
+	}
+	if line.misses != nil {
+		w.out.WriteString("<ul class=misses>")
+		for _, miss := range line.misses {
+			if w.out.WriteString("<li>" + string(prose(miss.Message))); miss.Try != "" {
+				w.out.WriteString(" <span>try " + string(prose(miss.Try)) + "</span>")
+			}
+		}
+		w.out.WriteString("</ul>")
+	}
+	if w.findings[number] != nil {
+		w.Stops.Findings = append(w.Stops.Findings, number)
+	}
+	for _, view := range w.findings[number] {
+		// Writing to memory cannot fail, and the tests run the template.
+		_ = pageTemplates().ExecuteTemplate(&w.out, "finding", view)
+	}
+}
+
+// ChunkLines tells the script which chunk holds a line.
+func (p *filePage) ChunkLines() int { return chunkLines }
+
+// FunctionRows returns the rows of the table of functions.
+func (p *filePage) FunctionRows() template.HTML {
+	var rows strings.Builder
+	for _, f := range p.Functions {
+		called := yesOrNo(f.Hits > 0)
+		if f.Excluded {
+			called = "excluded"
+		} else if p.Counted {
+			called = fmt.Sprint(f.Hits)
+		}
+		fmt.Fprintf(&rows, "<tr><td><a href=#L%d>%s</a><td class=figure>%[1]d<td>%[3]s", f.Line, escaped(f.Name), called)
+	}
+	return template.HTML(rows.String())
+}
+
+// VariableRows returns the rows of the file's variable table.
+func (p *filePage) VariableRows() template.HTML {
+	var rows strings.Builder
+	for _, v := range p.Variables {
+		writeVariable(&rows, v, fmt.Sprint("#L", v.Line), fmt.Sprint(v.Line))
+	}
+	return template.HTML(rows.String())
+}
+
+func writeVariable(rows *strings.Builder, v rundata.Variable, link, place string) {
+	if rows.WriteString("<tr"); v.Faulty {
+		rows.WriteString(" class=faulty")
+	}
+	fmt.Fprintf(rows, `><td><code>%s</code><td><code>%s</code><td>%s<td><a href="%s">%s</a><td>%s<td>%s<td>%s`,
+		escaped(v.Name), escaped(v.Type), escaped(v.Scope), link, escaped(place), yesOrNo(v.Written), yesOrNo(v.Read), escaped(v.State))
+}
+
+func yesOrNo(b bool) string {
+	if b {
+		return "yes"
+	}
+	return "no"
+}
