@@ -6,13 +6,16 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/engine"
 	"bist/preproc/analysis/format"
 	"bist/preproc/analysis/ir"
+	"bist/preproc/analysis/variables"
 	"bist/preproc/syntax"
+	"bist/runtime/rundata"
 	"bist/templates"
 )
 
@@ -22,11 +25,26 @@ type File struct {
 	Findings  []finding.Finding // those that need no other unit
 	Functions []Extent
 	Ignores   []Ignore
+	// Unread names the functions that the front end could not read.
+	Unread    []string
+	Variables []rundata.Variable
 }
 
 // Digest returns a unit's File. It may run on several units at once.
 func Digest(unit *syntax.Unit, library *templates.Library) *File {
-	return &File{Code: ir.Lower(unit), Findings: format.Check(unit, library), Functions: extents(unit), Ignores: ignores(unit)}
+	return &File{
+		Code: ir.Lower(unit), Findings: format.Check(unit, library),
+		Functions: extents(unit), Ignores: ignores(unit), Variables: variables.List(unit), Unread: unread(unit),
+	}
+}
+
+func unread(unit *syntax.Unit) (list []string) {
+	for _, u := range unit.Unreadable {
+		if u.Function != "" && !unit.FileOf(u.Token).System {
+			list = append(list, fmt.Sprintf("%s: `%s` is left unchecked: %s", unit.Position(u.Token), u.Function, u.Reason))
+		}
+	}
+	return list
 }
 
 // Options says how to check.
@@ -63,6 +81,26 @@ func (r *Result) Plain() []finding.Finding {
 		plain[i] = f.Finding
 	}
 	return plain
+}
+
+// Variables returns the table of some files' variables, with their final states. It is sorted by position.
+func (r *Result) Variables(files ...*File) (rows []rundata.Variable) {
+	faulty := map[finding.Position]bool{}
+	for _, f := range r.Findings {
+		if f.Rule == finding.Uninitialized {
+			faulty[f.Declared] = true
+		}
+	}
+	for _, file := range files {
+		for _, row := range file.Variables {
+			if faulty[row.Position] {
+				variables.MarkFaulty(&row)
+			}
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b rundata.Variable) int { return a.Compare(b.Position) })
+	return slices.Compact(rows) // a header's rows come once for each unit
 }
 
 // Check analyses files as one program. A function that none of them defines is taken to do the right thing, so

@@ -9,9 +9,6 @@ import (
 	"bist/preproc/syntax"
 )
 
-// StaleIgnore is the rule of a comment that silences nothing.
-const StaleIgnore finding.Rule = "stale-ignore"
-
 // staticRules lists the rules that the analyses know. A comment on any other is meant for a run.
 var staticRules = []finding.Rule{
 	finding.Uninitialized, finding.NullDereference, finding.OutOfBounds, finding.UseAfterFree, finding.UseAfterScope,
@@ -120,7 +117,7 @@ func (s *silencer) apply(found []Finding) (kept, stale []Finding) {
 	for _, list := range s.ignores {
 		for _, ignore := range list {
 			function := s.functionAt(ignore.File, ignore.First)
-			if !s.used[ignore] && slices.Contains(staticRules, ignore.Rule) && s.enabled(StaleIgnore, ignore.File, function) {
+			if !s.used[ignore] && slices.Contains(staticRules, ignore.Rule) && s.enabled(finding.StaleIgnore, ignore.File, function) {
 				stale = append(stale, staleWarning(ignore, function))
 			}
 		}
@@ -133,7 +130,7 @@ func (s *silencer) apply(found []Finding) (kept, stale []Finding) {
 
 func staleWarning(ignore Ignore, function string) Finding {
 	return Finding{Function: function, Finding: finding.Finding{
-		Position: ignore.Position, Severity: finding.Warning, Rule: StaleIgnore,
+		Position: ignore.Position, Severity: finding.Warning, Rule: finding.StaleIgnore,
 		Message: fmt.Sprintf("this comment silences no static %s finding", ignore.Rule),
 		Hint:    "remove it, unless it is there for a finding at run time",
 	}}

@@ -7,42 +7,30 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"bist/internal/finding"
 	"bist/preproc/syntax"
+	"bist/runtime/rundata"
 )
 
-// Variable is a row of the table.
-type Variable struct {
-	finding.Position
-	Scope, Type, Name string
-	Written, Read     bool
-	// Set reports a variable that starts with a value: a parameter, or one with static storage.
-	Set bool
-	// UsedUnset reports that some path uses it before it is written.
-	UsedUnset bool
-}
+// The automaton's states.
+const (
+	declared    = "A declared"
+	initialized = "B initialized"
+	usedUnset   = "D used uninitialized"
+)
 
-// State is the automaton's final state.
-func (v Variable) State() string {
-	switch {
-	case v.UsedUnset:
-		return "D used uninitialized"
-	case v.Written || v.Set:
-		return "B initialized"
-	}
-	return "A declared"
-}
+// MarkFaulty gives a row the state of a variable that some path uses before it is written.
+func MarkFaulty(v *rundata.Variable) { v.State, v.Faulty = usedUnset, true }
 
 type lister struct {
 	unit *syntax.Unit
-	rows []Variable
+	rows []rundata.Variable
 	row  map[*syntax.Symbol]int
 	// targets holds the names that their parents assign or take the address of, and so do not read.
 	targets map[*syntax.Expr]bool
 }
 
 // List returns the variables that a unit defines. Taking a variable's address counts as writing it.
-func List(unit *syntax.Unit) []Variable {
+func List(unit *syntax.Unit) []rundata.Variable {
 	l := &lister{unit: unit, row: map[*syntax.Symbol]int{}, targets: map[*syntax.Expr]bool{}}
 	visitor := syntax.Visitor{Expr: l.visit}
 	for _, s := range unit.Declarations {
@@ -64,10 +52,13 @@ func List(unit *syntax.Unit) []Variable {
 }
 
 func (l *lister) add(scope string, s *syntax.Symbol) {
-	v := Variable{Position: l.unit.Position(s.Token), Scope: scope, Type: s.Type.String(), Name: s.Name, Set: s.Storage != syntax.Local}
+	v := rundata.Variable{Position: l.unit.Position(s.Token), Scope: scope, Type: s.Type.String(), Name: s.Name, State: declared}
 	v.Written = s.AddressTaken || s.Pinned
 	for _, d := range s.Declarators {
 		v.Written = v.Written || d.Init != nil
+	}
+	if v.Written || s.Storage != syntax.Local {
+		v.State = initialized
 	}
 	l.row[s], l.rows = len(l.rows), append(l.rows, v)
 }
@@ -77,7 +68,8 @@ func (l *lister) visit(e *syntax.Expr) bool {
 	case syntax.Assign, syntax.IncDec, syntax.Address:
 		root := e.X.Root()
 		if row, listed := l.row[root.Symbol]; listed {
-			l.rows[row].Written, l.targets[root] = true, e.Op == "=" || e.Kind == syntax.Address
+			l.rows[row].Written, l.rows[row].State = true, initialized
+			l.targets[root] = e.Op == "=" || e.Kind == syntax.Address
 		}
 	case syntax.Name:
 		if row, listed := l.row[e.Symbol]; listed && !l.targets[e] {
@@ -88,14 +80,14 @@ func (l *lister) visit(e *syntax.Expr) bool {
 }
 
 // Print writes the table, with a heading for each file. path gives a file's name for display.
-func Print(out io.Writer, rows []Variable, path func(string) string) error {
+func Print(out io.Writer, rows []rundata.Variable, path func(string) string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	mark := map[bool]string{true: "#", false: "-"}
 	for i, v := range rows {
 		if i == 0 || v.File != rows[i-1].File {
 			fmt.Fprintf(table, "%s\nscope\tline\ttype\tname\twritten\tread\tfinal state\n", path(v.File))
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\t%s\n", v.Scope, v.Line, v.Type, v.Name, mark[v.Written], mark[v.Read], v.State())
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\t%s\n", v.Scope, v.Line, v.Type, v.Name, mark[v.Written], mark[v.Read], v.State)
 	}
 	return table.Flush()
 }
