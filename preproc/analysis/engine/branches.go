@@ -105,7 +105,7 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 	tested, lap := s.trace, m.frame.loop
 	if lap.isTest(b) {
 		// A loop that may end is mostly known to end in another way, or later.
-		if tested = silent; !lap.holds(to) {
+		if tested = silent; !lap.holds(to) && !m.countsToConstant(c, lap) {
 			m.doubtEarlyEnd(s, lap)
 		}
 	} else if s.lastGuess = s.trace; m.site(b.Test.Site).Macro {
@@ -115,6 +115,11 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 		m.assume(s, c, tested)
 	}
 	m.send(s, to)
+}
+
+// countsToConstant reports a test that is undecided only because the loop's counter has been blurred.
+func (m *machine) countsToConstant(c condition, lap *loop) bool {
+	return m.symbols[c.sym].blur == lap.id && m.symbols[c.sym].kind == input
 }
 
 func (m *machine) selectCase(s *state, b *ir.Block, x value) {
@@ -159,6 +164,7 @@ func (m *machine) selectCase(s *state, b *ir.Block, x value) {
 	}
 	if b.WholeEnum {
 		m.silenceAll(s)
+		s.doubted = true
 	}
 	m.take(s, b, fallback.To, decided(true), wentDefault, b.Test.Site)
 }

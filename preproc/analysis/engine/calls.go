@@ -169,7 +169,7 @@ func (m *machine) callFunction(s *state, c *call, callee *function, after []*sta
 		sum = &callee.summary
 	}
 	follow := m.worthRunning(s, c, callee, sum)
-	if v := &m.top.verdict; m.frame.depth == 0 && (sum.suspect || sum == &unknownSummary) {
+	if v := &m.top.verdict; sum.suspect || sum == &unknownSummary {
 		if v.followed == nil {
 			v.followed = map[*function]bool{}
 		}

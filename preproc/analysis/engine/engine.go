@@ -15,6 +15,7 @@ package engine
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -67,30 +68,39 @@ type verdict struct {
 	seen map[faultKey]bool
 }
 
+// result gathers the findings. Where every call of a function was run on its caller's state, a doubtful fault that
+// none of those runs met is dropped: the callers rule it out.
 func (p *program) result() (r Result) {
 	followed, seen := map[*function]bool{}, map[faultKey]bool{}
 	for _, f := range p.functions {
-		for callee, always := range f.verdict.followed {
-			before, called := followed[callee]
-			followed[callee] = always && (before || !called)
-		}
-		for key := range f.verdict.seen {
-			seen[key] = true
+		for callee := range f.verdict.followed {
+			if callee.order > f.order {
+				followed[callee] = false // it is part of a recursion
+			}
 		}
 	}
-	for _, f := range p.functions {
+	for _, f := range slices.Backward(p.functions) {
+		if !followed[f] {
+			for callee, always := range f.verdict.followed {
+				before, called := followed[callee]
+				followed[callee] = always && (before || !called)
+			}
+		}
+		// Code elsewhere may call it too. Its risky calls, which are no faults, still go by the calls that are known.
+		open := f.global.exposed || !f.global.Static && !p.hasMain
+		for key := range f.verdict.seen {
+			seen[key] = seen[key] || !followed[f] || open && key.rule != finding.RiskyCall
+		}
+		for _, fault := range f.verdict.faults {
+			if fault.certain || !followed[f] || seen[fault.faultKey] || open && fault.rule != finding.RiskyCall {
+				r.Findings = append(r.Findings, fault.finding)
+			}
+		}
 		if f.verdict.simplified {
 			r.Simplified++
 		}
 		if f.verdict.failure != "" {
 			r.Failed = append(r.Failed, f.verdict.failure)
-		}
-		// Where all calls of a function are known, a fault that none of them can cause is none.
-		allCallsKnown := followed[f] && !f.global.exposed && (f.global.Static || p.hasMain)
-		for _, fault := range f.verdict.faults {
-			if fault.certain || !allCallsKnown || seen[fault.faultKey] {
-				r.Findings = append(r.Findings, fault.finding)
-			}
 		}
 	}
 	return r

@@ -19,8 +19,8 @@ type loop struct {
 	assignments []assignment
 	effects     effects
 
-	touchesMemory, indexes, otherExits bool
-	general, confined, last, left      bool
+	touchesMemory, movesPointers, indexes, otherExits bool
+	general, confined, last, left                     bool
 }
 
 // assignment is a slot that a loop writes. A counter has the same step everywhere; others have step 0.
@@ -67,6 +67,7 @@ func (m *machine) newLoop(head int32) *loop {
 	for i := first; i < end; i++ {
 		in := &fr.Code[i]
 		l.touchesMemory = l.touchesMemory || in.Op == ir.Store || in.Op == ir.Copy
+		l.movesPointers = l.movesPointers || in.Op == ir.Copy || in.Op == ir.Store && in.Type.Pointer || fr.mayWriteThrough(in)
 		l.indexes, l.otherExits = l.indexes || in.Op == ir.Index, l.otherExits || in.Op == ir.Return
 		if _, live := slices.BinarySearch(fr.Blocks[head].Live, in.Dst); !live {
 			continue
@@ -83,6 +84,17 @@ func (m *machine) newLoop(head int32) *loop {
 		l.otherExits = l.otherExits || slices.ContainsFunc(b.Edges, func(e ir.Edge) bool { return !l.holds(e.To) })
 	}
 	return l
+}
+
+// mayWriteThrough reports a call that may write where its arguments point.
+func (f *function) mayWriteThrough(in *ir.Instr) bool {
+	if in.Op != ir.Invoke {
+		return false
+	}
+	if g := f.globalAt(in.A); g != nil && g.function != nil && g.entry == nil {
+		return g.function.effects.reach >= pointees
+	}
+	return unseenReach(f.globalAt(in.A), &f.Calls[in.Offset]) >= pointees
 }
 
 // stepOf returns the constant that an instruction adds to its own destination, or 0.
@@ -215,13 +227,7 @@ func (m *machine) mayChange(s *state, c *cell, root sym, l *loop) bool {
 	if c.isUnset() || !m.isPrivate(s, root) {
 		return false
 	}
-	if c.value.sym > number && !c.fill && m.symbols[m.rootOf(c.value)].isObject() && l.effects.reach < pointees {
-		fr := m.frame
-		return slices.ContainsFunc(fr.Code[fr.Blocks[l.head].First:fr.Blocks[l.end-1].End], func(in ir.Instr) bool {
-			return in.Op == ir.Copy || in.Op == ir.Store && in.Type.Pointer
-		})
-	}
-	return true
+	return l.movesPointers || c.fill || !m.symbols[m.rootOf(c.value)].isObject()
 }
 
 func (m *machine) needsRehearsal(s *state, l *loop) bool {

@@ -91,6 +91,7 @@ func (m *machine) analyse(f *function) {
 	}
 	top := m.run(f, m.clone(&state{share: 1}), args, nil)
 	f.summary = m.summarise(top)
+	f.summary.suspect = len(f.verdict.seen) > 0
 	f.verdict.simplified = m.steps > m.budget
 	for _, fault := range top.faults {
 		m.describe(fault)

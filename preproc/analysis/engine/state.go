@@ -19,6 +19,8 @@ type state struct {
 	share float64
 	// shaky marks a state that rests on an assumption, so that its faults are never errors.
 	shaky bool
+	// doubted marks one whose paths are all unlikely to be taken.
+	doubted bool
 	// forgetful marks one that dropped cells for room, and looped one that skipped laps of a loop.
 	forgetful, looped bool
 

@@ -180,7 +180,7 @@ func (m *machine) checkRisk(s *state, address, size value, measured bool, u use,
 	limitless := need.high >= unbounded/2
 	var message string
 	switch {
-	case known && m.excess(s, size, room).high <= 0:
+	case s.doubted || known && m.excess(s, size, room).high <= 0:
 		return
 	case known && room.sym == number && !limitless:
 		message = fmt.Sprintf("`%s` may write up to %s into `%s`, which has room for %d", u.site.Subject, bytes(need.high), u.pointer, room.offset)
