@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -23,7 +24,6 @@ type Definition struct {
 	Keeps    []string           `toml:"keeps"`
 	Printf   string             `toml:"printf"`
 	Scanf    string             `toml:"scanf"`
-	ListForm string             `toml:"list-form"`
 
 	Allocates *AllocationDefinition `toml:"allocates"`
 	Frees     string                `toml:"frees"`
@@ -161,7 +161,7 @@ func (r *resolver) format(d Definition) *Format {
 
 func newEntry(name, family string, d Definition) (*Entry, error) {
 	e := &Entry{
-		Name: name, Family: family, Own: family == OwnFamily, Prototype: d.Prototype, definition: d,
+		Name: name, Family: family, Own: family == OwnFamily || family == checkpointFamily, Prototype: d.Prototype, definition: d,
 		Disjoint: d.Disjoint, Opens: d.Opens, MayBeNull: d.MayBeNull, NoReturn: d.NoReturn, Fails: d.Fails, Safer: d.Safer,
 		Pool: d.Pool != "", Resets: None,
 	}
@@ -185,11 +185,31 @@ func newEntry(name, family string, d Definition) (*Entry, error) {
 		e.Allocates = &Allocation{Size: r.expr("allocates", d.Allocates.Size), Set: d.Allocates.Set}
 	}
 	e.Frees = r.pointer("frees", d.Frees)
-	if d.Resets {
-		e.Resets = r.pointer("pool", d.Pool)
+	if _, err := e.parameter(d.Pool); err == nil {
+		if pool := r.pointer("pool", d.Pool); d.Resets {
+			e.Resets = pool
+		}
 	}
 	e.Closes, e.Streams = r.pointer("closes", d.Closes), r.pointers("stream", d.Stream, d.Closes)
 	e.Returns, e.ReturnsInto = r.pointer("returns", d.Returns), r.pointer("returns-into", d.ReturnsInto)
 	e.Outside = r.expr("outside", d.Outside)
+	r.checkConsistency(d)
 	return e, r.err
+}
+
+func (r *resolver) checkConsistency(d Definition) {
+	e := r.entry
+	r.require(d.Printf == "" || d.Scanf == "", "scanf", "a function has one format")
+	r.require(!d.Resets || e.Pool, "resets", "say which pool, with pool")
+	r.require(e.Result != "void" || e.Allocates == nil && !e.Opens && e.Returns == None && e.ReturnsInto == None && e.Fails == nil,
+		"prototype", "the entry describes a result, but the function returns void")
+	r.require(e.Outside == nil || len(e.Parameters) > 0, "outside", "the function has no parameter")
+	r.require(d.Body == "" || d.Before == "" && d.After == "", "body", "it replaces the whole wrapper, with before and after")
+	r.require(!e.Pool || e.Allocates == nil || e.Allocates.Size != nil || !strings.Contains(e.Result, "void"),
+		"allocates", "a pool's block needs a size")
+	if e.Fails != nil {
+		_, known := errorNumbers[e.Fails.Errno]
+		r.require(e.Fails.Result != "", "fails", "give the result that means failure")
+		r.require(known, "fails", "errno must be one of"+strings.Join(slices.Sorted(maps.Keys(errorNumbers)), " "))
+	}
 }

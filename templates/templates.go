@@ -18,8 +18,12 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// OwnFamily is the family of a project's own entries.
-const OwnFamily = "project"
+// The families that are treated in a way of their own.
+const (
+	OwnFamily        = "project" // a project's entries
+	mathFamily       = "math"
+	checkpointFamily = "checkpoint"
+)
 
 // Library holds the built-in entries and a project's own. A nil Library has the built-in ones.
 type Library struct{ entries map[string]*Entry }
@@ -78,13 +82,24 @@ var builtIn = sync.OnceValue(func() map[string]*Entry {
 	return entries
 })
 
-// Wrapper returns the C of the static function BIST_<Name>, which takes the function's arguments and stands in for
-// it, or "" if calls need none. The text goes at file scope, once, before the first function that calls it. If
-// declared, the function's own prototype is in sight there.
-func (e *Entry) Wrapper(declared bool) string { return "" }
+//go:embed c
+var helperFiles embed.FS
 
-// Prelude returns the declarations that wrappers need beside the runtime's library.h.
-func Prelude() string { return "" }
+// Header is the text of bist.h, which gives a project BIST_CHECKPOINT and BIST_EXPECT.
+//
+//go:embed bist.h
+var Header string
+
+// Prelude returns the declarations that wrappers need. It goes after the runtime's shared.h and library.h.
+func Prelude() string { return RuntimeFiles()["templates.h"] }
 
 // RuntimeFiles returns, by name, the helpers that are compiled as part of the runtime.
-func RuntimeFiles() map[string]string { return nil }
+func RuntimeFiles() map[string]string {
+	files := map[string]string{}
+	entries, _ := helperFiles.ReadDir("c")
+	for _, entry := range entries {
+		text, _ := helperFiles.ReadFile("c/" + entry.Name())
+		files[entry.Name()] = string(text)
+	}
+	return files
+}

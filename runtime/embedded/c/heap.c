@@ -112,7 +112,7 @@ void *bist_heap_allocate_zeroed(size_t count, size_t size) {
     return block;
 }
 
-static __attribute__((cold)) void report_bad_free(const char *block, const struct bist_object *object) {
+void bist_report_bad_free(const char *block, const struct bist_object *object) {
     struct bist_note notes[3];
     char message[320], name[160];
     enum bist_rule rule = BIST_RULE_INVALID_FREE;
@@ -135,12 +135,12 @@ static __attribute__((cold)) void report_bad_free(const char *block, const struc
 /* Makes a live block the thread's last one, or reports why it is none. */
 BIST_INLINE bool select_block(struct bist_thread *thread, const void *block) {
     struct bist_object object;
-    if (BIST_UNLIKELY(!bist_find(block, &object))) {
-        report_bad_free(block, NULL);
+    if (BIST_UNLIKELY(!bist_find_host(block, &object))) {
+        bist_report_bad_free(block, NULL);
         return false;
     }
     if (BIST_UNLIKELY(!object.span || object.span->kind != BIST_HEAP || object.start != block || !bist_is_live(&object))) {
-        report_bad_free(block, &object);
+        bist_report_bad_free(block, &object);
         return false;
     }
     remember(thread, object.span, object.slot, object.start);
@@ -229,7 +229,7 @@ void *bist_heap_reallocate(void *old, size_t size) {
 
 size_t bist_heap_size(void *block) {
     struct bist_object object;
-    return bist_find_slot(block, &object) ? bist_room_in(&object, block) : 0;
+    return bist_find_host_slot(block, &object) ? bist_room_in(&object, block) : 0;
 }
 
 void bist_allocated(void *block, bist_size set) {
@@ -237,7 +237,7 @@ void bist_allocated(void *block, bist_size set) {
     struct bist_slot *slot = thread->last_slot;
     struct bist_object object;
     if (BIST_UNLIKELY(block != thread->last_block || !block)) {
-        if (!bist_find_slot(block, &object) || object.start != block || object.span->kind != BIST_HEAP || !bist_is_live(&object))
+        if (!bist_find_host_slot(block, &object) || object.start != block || object.span->kind != BIST_HEAP || !bist_is_live(&object))
             return;
         slot = object.slot;
     }

@@ -36,7 +36,7 @@ static void scan_for_pointers(uintptr_t start, uintptr_t end) {
         /* Tags in the high bits are common. */
         const char *p = (const char *)(uintptr_t)(*(const uintptr_t *)at & 0xFFFFFFFFFFFF);
         struct bist_object object;
-        if (bist_find_slot(p, &object) && object.span->kind == BIST_HEAP && bist_is_live(&object) &&
+        if (bist_find_host_slot(p, &object) && object.span->kind == BIST_HEAP && bist_is_live(&object) &&
             !(object.slot->flags & BIST_REACHED) && (size_t)(p - object.start) <= object.size)
             reach_block(&object);
     }
@@ -137,7 +137,7 @@ static __attribute__((noinline)) void find_reachable(void) {
         if (span->kind == BIST_STACK)
             scan_object(&object);
     }
-    while (pending_blocks && bist_find_slot(pending_blocks, &object)) {
+    while (pending_blocks && bist_find_host_slot(pending_blocks, &object)) {
         pending_blocks = object.slot->next;
         scan_object(&object);
     }
@@ -146,7 +146,7 @@ static __attribute__((noinline)) void find_reachable(void) {
 
 bool bist_is_reachable(const void *block) {
     struct bist_object object;
-    if (!bist_is_executable() || !bist_find_slot(block, &object))
+    if (!bist_is_executable() || !bist_find_host_slot(block, &object))
         return true;
     if (!bist_world->searched) {
         int saved = errno;

@@ -49,6 +49,7 @@ enum bist_slot_flags {
     BIST_REACHED = 16,    /* by the leak search */
     BIST_CHAINED = 32,    /* from alloca: its handle leads to the newest of a chain */
     BIST_FOLLOWED = 64,   /* the pointers in it have been exposed */
+    BIST_POOLED = 128,    /* a pool has cut blocks out of it */
 };
 #define BIST_ANY_NOISE (BIST_NOISY | BIST_NOISY_BYTES | BIST_EXPOSED)
 
@@ -95,6 +96,7 @@ struct bist_batch {
 struct bist_world {
     struct bist_module *modules;
     struct bist_span *spans;
+    struct bist_pools *pools; /* null until a project's pool allocator is used */
     struct bist_thread *threads, *next_to_probe;
     uintptr_t span_cursor, private_cursor;
     bist_lock lock; /* guards the batches and the spare spans */
@@ -124,6 +126,7 @@ struct bist_thread {
         size_t capacity, taken;
     } rings[BIST_CLASSES];
     int process, id;
+    int pool_depth; /* of calls to pools' functions */
     struct bist_thread *next;
 };
 extern __thread struct bist_thread *bist_this_thread __attribute__((tls_model("initial-exec")));
@@ -159,7 +162,7 @@ BIST_LEAN BIST_INLINE struct bist_object bist_slot_object(struct bist_span *span
 }
 
 /* The slot that holds an address, or its guard. Its state may be any. */
-BIST_LEAN BIST_INLINE bool bist_find_slot(const volatile void *p, struct bist_object *object) {
+BIST_LEAN BIST_INLINE bool bist_find_host_slot(const volatile void *p, struct bist_object *object) {
     struct bist_span *span = bist_span_at(p);
     if (!span || span->kind == BIST_PRIVATE)
         return false;
@@ -170,13 +173,31 @@ BIST_LEAN BIST_INLINE bool bist_find_slot(const volatile void *p, struct bist_ob
 
 BIST_LEAN const struct bist_global *bist_find_global(const volatile void *p);
 
-BIST_LEAN BIST_INLINE bool bist_find(const volatile void *p, struct bist_object *object) {
-    if (bist_find_slot(p, object))
+BIST_LEAN BIST_INLINE bool bist_find_host(const volatile void *p, struct bist_object *object) {
+    if (bist_find_host_slot(p, object))
         return true;
     const struct bist_global *global = bist_find_global(p);
     if (global)
         *object = (struct bist_object){(char *)global->start, global->size, NULL, NULL, global};
     return global;
+}
+
+/* A block of a pool hides the part of its host that it was cut from: see the templates' pools.c. */
+BIST_LEAN struct bist_span *bist_pooled_at(const volatile void *p);
+
+BIST_LEAN BIST_INLINE bool bist_find_pooled(const volatile void *p, struct bist_object *object) {
+    struct bist_span *block = BIST_UNLIKELY(bist_world && bist_world->pools) ? bist_pooled_at(p) : NULL;
+    if (block)
+        *object = bist_slot_object(block, 0);
+    return block;
+}
+
+BIST_LEAN BIST_INLINE bool bist_find_slot(const volatile void *p, struct bist_object *object) {
+    return bist_find_pooled(p, object) || bist_find_host_slot(p, object);
+}
+
+BIST_LEAN BIST_INLINE bool bist_find(const volatile void *p, struct bist_object *object) {
+    return bist_find_pooled(p, object) || bist_find_host(p, object);
 }
 
 BIST_LEAN BIST_INLINE bool bist_is_live(const struct bist_object *object) {
@@ -256,6 +277,7 @@ void *bist_heap_allocate_zeroed(size_t count, size_t size);
 void *bist_heap_reallocate(void *block, size_t size);
 void bist_heap_free(void *block);
 size_t bist_heap_size(void *block);
+void bist_report_bad_free(const char *block, const struct bist_object *object) __attribute__((cold));
 
 /* ---- modules.c ---- */
 extern uintptr_t bist_read_only_start, bist_read_only_size;

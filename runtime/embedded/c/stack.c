@@ -29,10 +29,10 @@ static bool is_abandoned(const struct bist_object *object, uintptr_t *mapped_pag
         return errno == ENOMEM;
     *mapped_page = page;
     struct bist_object other;
-    if (bist_find_slot(handle, &other) && !bist_is_live(&other))
+    if (bist_find_host_slot(handle, &other) && !bist_is_live(&other))
         return true;
     if (object->slot->flags & BIST_CHAINED)
-        return !bist_find_slot(*handle, &other) || other.slot->handle != handle || !bist_is_live(&other);
+        return !bist_find_host_slot(*handle, &other) || other.slot->handle != handle || !bist_is_live(&other);
     return *handle != object->start;
 }
 

@@ -10,12 +10,26 @@ enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
 
 #define REACH_FILL_AHEAD 32
 #define GRANULE_SLOP 15
+#define POOL_SLOP 32
 
 struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
 
 BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t bytes) {
     if (bytes > reach->bytes)
         reach->bytes = bytes > UINT32_MAX ? UINT32_MAX : (unsigned)bytes;
+}
+
+/* A block of a pool has no guard. Its start may also be the end of its neighbour, or the address of the pool itself. */
+BIST_LEAN BIST_INLINE enum verdict triage_pooled_reach(const struct bist_object *block, uintptr_t pointer, intptr_t last) {
+    size_t room = (uintptr_t)block->start + block->size - pointer;
+    if (bist_room_in(block, (const char *)pointer + last)) {
+        if (last >= 0)
+            raise_reach(&bist_ahead[BIST_REACH_OF(pointer)], room);
+        return VERDICT_NO;
+    }
+    if (pointer == (uintptr_t)block->start && (last < 0 || (block->span->base == block->start && (size_t)last > room + POOL_SLOP)))
+        return VERDICT_NO;
+    return VERDICT_FAULT;
 }
 
 /* A pointer anywhere in a granule gets the reach of its start. What that lets through lands in the guard. */
@@ -33,6 +47,8 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
             raise_reach(&bist_ahead[BIST_REACH_OF(pointer)], ((uintptr_t)last + 1) * (known ? 1 : 2));
         return VERDICT_NO;
     }
+    if (BIST_UNLIKELY(object.span && !object.span->bytes))
+        return triage_pooled_reach(&object, pointer, last);
     if (!bist_room_in(&object, (const char *)pointer + last))
         return VERDICT_FAULT;
     uintptr_t start = (uintptr_t)object.start, end = start + object.size;

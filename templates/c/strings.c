@@ -1,0 +1,111 @@
+/* String functions that stop early, or are too hot for a generated wrapper.
+ *
+ * A string that leaves its object, or is dead or unset, has a marker in it. So these look at the bytes that the
+ * function is going to read, and ask the object table only when they meet one. */
+#include <ctype.h>
+#include <wctype.h>
+
+#include "helpers.h"
+
+#define SMALLEST_PAGE 4096
+
+/* Their blocks have no guards. */
+BIST_INLINE bool pools_in_use(void) { return bist_world && bist_world->pools; }
+
+bist_size bist_length(int argument, const char *s) {
+    if ((uintptr_t)s >= SMALLEST_PAGE && !bist_is_marker((unsigned char)*s)) {
+        size_t length = strlen(s);
+        if (!length || !bist_is_marker((unsigned char)s[length - 1]))
+            if (length < BIST_SHORT && !pools_in_use() ? bist_within_member((unsigned)argument % BIST_PASSED, s, length + 1)
+                                                          : length < bist_room(argument, s))
+                return length;
+    }
+    return bist_string(argument, s, 1, BIST_UNBOUNDED, NULL);
+}
+
+BIST_INLINE bool word_is_in_page(const unsigned char *p) { return (uintptr_t)p % SMALLEST_PAGE <= SMALLEST_PAGE - 8; }
+
+/* How many bytes strncmp reads, or 0 if it meets a marker. */
+BIST_INLINE size_t plain_bytes_compared(const unsigned char *a, const unsigned char *b, size_t most) {
+    size_t at = 0;
+    while (at < most) {
+        if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && word_is_in_page(a + at) && word_is_in_page(b + at)) {
+            uint64_t x, y;
+            __builtin_memcpy(&x, a + at, 8);
+            __builtin_memcpy(&y, b + at, 8);
+            uint64_t stops = (x ^ y) | BIST_ZEROS_IN(x) | BIST_MARKERS_IN(x);
+            at += stops ? (size_t)__builtin_ctzll(stops) / 8 : 8;
+            if (!stops || at >= most)
+                continue;
+        }
+        if (bist_is_marker(a[at]) || bist_is_marker(b[at]))
+            return 0;
+        if (a[at] != b[at] || !a[at])
+            return at + 1;
+        at++;
+    }
+    return most;
+}
+
+static unsigned folded(unsigned c, size_t width) { return width == 1 ? (unsigned)tolower((int)c) : towlower(c); }
+
+static __attribute__((noinline)) size_t check_compare_slowly(const void *a, const void *b, size_t most, size_t width, bool folds_case) {
+    size_t rooms[] = {bist_room(0, a), bist_room(1, b)}, fits = bist_min(rooms[0], rooms[1]) / width, read = 0;
+    bool decided = false;
+    for (; !decided && read < bist_min(most, fits); read++) {
+        unsigned x = bist_element(a, width, read), y = bist_element(b, width, read);
+        decided = !x || (x != y && (!folds_case || folded(x, width) != folded(y, width)));
+    }
+    read += !decided && read < most;
+    int whole = 1;
+    size_t first = bist_string(0, a, width, read, &whole), second = bist_string(1, b, width, read, &whole);
+    return whole ? most : bist_min(first, second);
+}
+
+bist_size bist_check_compare(const void *a, const void *b, bist_size most, bist_size width, int folds_case) {
+    if (!most)
+        return 0;
+    if (width == 1 && !folds_case && (uintptr_t)a >= SMALLEST_PAGE && (uintptr_t)b >= SMALLEST_PAGE && !pools_in_use()) {
+        size_t read = plain_bytes_compared(a, b, most);
+        if (read && bist_within_member(0, a, read) && bist_within_member(1, b, read))
+            return most;
+    }
+    return check_compare_slowly(a, b, most, width, folds_case);
+}
+
+int bist_compare_within(const void *a, const void *b, bist_size most, bist_size width) {
+    return width == 1 ? strncmp(a, b, most) : wcsncmp(a, b, most);
+}
+
+static int digit_value(unsigned c) { return bist_is_digit(c) ? (int)(c - '0') : (c | 32) - 'a' < 26 ? (int)((c | 32) - 'a' + 10) : 99; }
+
+/* Checks what is sure to be read: the spaces, the sign, the digits and one element more. */
+void bist_check_number(const void *s, bist_size width, int base) {
+    size_t fits = bist_room(0, s) / width, at = 0;
+    while (at < fits && bist_is_space(bist_element(s, width, at)))
+        at++;
+    at += at < fits && (bist_element(s, width, at) == '-' || bist_element(s, width, at) == '+');
+    for (bool may_have_point = base == BIST_REAL; at < fits; at++) {
+        unsigned c = bist_element(s, width, at);
+        if (c == '.' && may_have_point)
+            may_have_point = false;
+        else if (digit_value(c) >= (base > 0 ? base : 10))
+            break;
+    }
+    if (at >= fits || bist_element(s, 1, (at + 1) * width - 1) == BIST_UNSET_BYTE)
+        bist_string(0, s, width, at + 1, NULL);
+}
+
+/* A literal is left unprotected, since the next call goes on writing to it. */
+void bist_check_token(int argument, void *s, const void *set, bist_size width, int skips) {
+    if (bist_reading(argument, s, width) < width)
+        bist_stop();
+    size_t end = !skips ? 0 : width == 1 ? strspn(s, set) : wcsspn(s, set);
+    end += width == 1 ? strcspn((char *)s + end, set) : wcscspn((wchar_t *)s + end, set);
+    int whole = 1;
+    bist_string(argument, s, width, end + 1, &whole);
+    if (!whole)
+        bist_stop();
+    if (bist_element(s, width, end) && bist_is_read_only(s) && !bist_writing(argument, s, (bist_length_of(s, width, BIST_UNBOUNDED) + 1) * width))
+        bist_stop();
+}
