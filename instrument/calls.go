@@ -184,7 +184,7 @@ func (f *function) argument(plan *callPlan, i int) string {
 		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
 	}
 	f.expose(&after, plan, arg, param, name)
-	if f.recordAgain(&after, plan, arg); after.Len() == 0 {
+	if f.recordAgain(&after, plan, arg); after.Len() == 0 || arg.Type.Kind == syntax.Opaque && arg.Type.VLA {
 		return text
 	}
 	value := f.temporary(&c, arg, text)
@@ -221,6 +221,7 @@ func (f *function) alloca(e *syntax.Expr) string {
 	if f.allocas == "" {
 		f.allocas = f.name("allocas")
 		f.prologue.add("void *", f.allocas, " BIST_LEAVES = 0")
+		f.prologue.add("(void)__builtin_frame_address(0)") // the function keeps the frame pointer that alloca gives it
 	}
 	trait := byte(noTrait)
 	if f.plainBlocks[e] {

@@ -29,7 +29,11 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 		return f.splice(e.Span)
 	case e.Kind == syntax.StmtExpr:
 		f.results[e.Body.Result()] = true
-		return f.splice(e.Span, edit{e.Body.Span, f.statement(e.Body, false)})
+		text := f.splice(e.Span, f.blockEdits(e.Body)...)
+		if before := f.probes.Before[e.Body]; before != "" {
+			return "(({ " + before + " (void)0; }), " + text + ")"
+		}
+		return text
 	case f.CoverageOnly:
 		return f.operands(e)
 	}

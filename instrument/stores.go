@@ -19,7 +19,7 @@ const (
 // assignment rewrites =, the compound assignments, ++ and --.
 func (f *function) assignment(e *syntax.Expr, u use) string {
 	access := f.Accesses[e.X]
-	if e.X.Kind == syntax.Other || access == nil {
+	if e.X.Kind == syntax.Other || access == nil || e.Type.VLA {
 		return f.operands(e)
 	}
 	var c code
@@ -76,6 +76,8 @@ func (f *function) operandsOfStore(c *code, e *syntax.Expr, access *proof.Access
 	}
 	if e.X.Kind != syntax.Name || e.Op != "=" {
 		value = f.let(c, e.Y, value)
+	} else {
+		value = "(" + value + ")"
 	}
 	if !callsLast {
 		p = f.place(c, e.X, access)

@@ -3,6 +3,7 @@ package parser
 import (
 	"math"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -63,8 +64,11 @@ func (l *lowering) record(s *specifiers, n *cc.StructOrUnionSpecifier) *syntax.T
 	}
 	layout.align = max(layout.align, layout.alignment(attributes))
 	t.Record.Complete = true
+	variable := slices.ContainsFunc(t.Record.Fields, func(f *syntax.Field) bool { return f.Type.VLA })
 	for _, variant := range append(l.variants[t.Record], t) {
-		variant.Size, variant.Align = layout.size(), layout.align
+		if variant.Size, variant.Align = layout.size(), layout.align; variable {
+			variant.Kind, variant.VLA = syntax.Opaque, true // GNU C's variable records cannot be copied into temporaries
+		}
 	}
 	return t
 }

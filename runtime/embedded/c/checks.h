@@ -123,8 +123,9 @@ extern const bist_word bist_read_only_size __attribute__((visibility("hidden")))
 #define BIST_LEAVES __attribute__((cleanup(bist_leave)))
 #define BIST_ENTER(x, handle, site) bist_enter((void *)&handle, sizeof x, __alignof__(x), BIST_SITE(site))
 #define BIST_AT(x, place) (*(__typeof__(x) *)place)
-/* Where a jump may skip the declaration. */
-#define BIST_ENTERED(x, handle, site) (handle ? handle : BIST_ENTER(x, handle, site))
+/* Where a jump may skip the declaration. The compiler takes bist_enter's result for the only pointer to the object, so
+ * it is not used beside the handle. */
+#define BIST_ENTERED(x, handle, site) (handle || BIST_ENTER(x, handle, site), handle)
 #define BIST_MOVE(x, place) __builtin_memcpy((void *)place, (const void *)&x, sizeof x)
 
 /* ---- globals and literals ---- */
