@@ -8,7 +8,6 @@ package parser
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -32,7 +31,7 @@ func Parse(unit *syntax.Unit, flags []string) (doubtful bool, err error) {
 	unit.Target = newTarget(unit)
 	items := v.split()
 	v.choose(items)
-	v.leaveOutOpenMP(items)
+	v.leaveOutRigid(items)
 	for range mostUnreadable {
 		text, shown := render(items)
 		tree, failure := parseView(text)
@@ -147,17 +146,29 @@ func (v *view) reduce(it *item, token int, reason string) {
 	}
 }
 
-// leaveOutOpenMP leaves out the functions with OpenMP directives, which fix the form of the code that follows.
-func (v *view) leaveOutOpenMP(items []*item) {
-	for _, it := range items {
-		if !v.openMP || it.shown != whole || it.body == 0 {
-			continue
+// leaveOutRigid leaves out the functions whose form the compiler or the loader fixes.
+func (v *view) leaveOutRigid(items []*item) {
+	leave := func(token int, reason string) {
+		i := sort.Search(len(items), func(i int) bool { return items[i].span().Last >= token })
+		if i < len(items) && items[i].shown == whole && items[i].body > 0 {
+			v.reduce(items[i], max(token, items[i].span().First), reason)
 		}
-		span := it.span()
-		if i := slices.IndexFunc(v.unit.Tokens[span.First:span.Last], func(t syntax.Token) bool {
-			return t.Kind == syntax.Directive && strings.HasPrefix(t.Text, "#pragma omp")
-		}); i >= 0 {
-			v.reduce(it, span.First+i, "it has an OpenMP directive")
+	}
+	for i := 0; v.openMP && i < len(v.unit.Tokens); i++ {
+		if t := &v.unit.Tokens[i]; t.Kind == syntax.Directive && strings.HasPrefix(t.Text, "#pragma omp") {
+			leave(i, "an OpenMP directive fixes the form of its code")
+		}
+	}
+	for _, a := range v.attributes {
+		switch a.name {
+		case "naked", "musttail":
+			leave(a.token, "the attribute "+a.name+" leaves no room for checks")
+		case "ifunc":
+			for _, it := range items {
+				if it.body > 0 && len(a.args) == 1 && a.args[0].Text == strconv.Quote(v.functionName(it)) {
+					leave(it.span().First, "it resolves an ifunc, before the runtime is loaded")
+				}
+			}
 		}
 	}
 }

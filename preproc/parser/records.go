@@ -66,8 +66,9 @@ func (l *lowering) record(s *specifiers, n *cc.StructOrUnionSpecifier) *syntax.T
 	t.Record.Complete = true
 	variable := slices.ContainsFunc(t.Record.Fields, func(f *syntax.Field) bool { return f.Type.VLA })
 	for _, variant := range append(l.variants[t.Record], t) {
-		if variant.Size, variant.Align = layout.size(), layout.align; variable {
-			variant.Kind, variant.VLA = syntax.Opaque, true // GNU C's variable records cannot be copied into temporaries
+		// A variable record cannot be copied into a temporary, and the members of a swapped one have no address.
+		if variant.Size, variant.Align = layout.size(), layout.align; variable || hasAttribute(attributes, "scalar_storage_order") {
+			variant.Kind, variant.VLA = syntax.Opaque, variable
 		}
 	}
 	return t

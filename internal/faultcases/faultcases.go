@@ -1,0 +1,120 @@
+// Package faultcases runs C files of fault cases, for the tests and the benchmarks.
+//
+// A case is a function void NAME(int bad) under a comment "// case NAME RULE". NAME(1) commits one fault, on the line
+// that ends in "// <-". NAME(0) is correct, and must be silent and compute what a plain build does. A case without a
+// rule is only correct. A line "// says TEXT" asks for that text in the report.
+package faultcases
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"bist/internal/finding"
+)
+
+//go:embed c/prelude.h
+var prelude []byte
+
+//go:embed c/driver.c
+var driver []byte
+
+//go:embed c/unchecked.c
+var unchecked []byte
+
+type faultCase struct {
+	name string
+	rule finding.Rule
+	line int
+	says []string
+}
+
+// Result lists, with the reason, the cases that went wrong.
+type Result struct {
+	Faults, Twins       int
+	Missed, FalseAlarms []string
+}
+
+func parse(source string) (cases []faultCase) {
+	for i, line := range strings.Split(source, "\n") {
+		if words := strings.Fields(line); strings.HasPrefix(line, "// case ") {
+			cases = append(cases, faultCase{name: words[2], rule: finding.Rule(strings.Join(words[3:], ""))})
+		} else if text, found := strings.CutPrefix(line, "// says "); found {
+			cases[len(cases)-1].says = append(cases[len(cases)-1].says, text)
+		} else if strings.HasSuffix(line, "// <-") {
+			cases[len(cases)-1].line = i + 1
+		}
+	}
+	return cases
+}
+
+func execute(dir string, command ...string) (stdout, stderr string, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	defer cancel()
+	var out, errs strings.Builder
+	c := exec.CommandContext(ctx, command[0], command[1:]...)
+	c.Dir, c.Stdout, c.Stderr, c.Env = dir, &out, &errs, append(os.Environ(), "BIST_DIR="+filepath.Join(dir, "data"))
+	err = c.Run()
+	return out.String(), errs.String(), err
+}
+
+// Run builds the cases in an empty folder, plainly and with bist, and runs each. The compiler comes with its flags.
+func Run(dir, source, bist string, compiler ...string) (Result, error) {
+	cases := parse(source)
+	var list strings.Builder
+	for _, c := range cases {
+		fmt.Fprintf(&list, "CASE(%s)\n", c.name)
+	}
+	for name, text := range map[string][]byte{
+		"prelude.h": prelude, "driver.c": driver, "unchecked.c": unchecked, "cases.c": []byte(source), "cases.inc": []byte(list.String()),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
+			return Result{}, err
+		}
+	}
+	link := []string{"-w", "cases.c", "driver.c", "unchecked.o", "-lm", "-pthread", "-o"}
+	for _, command := range [][]string{
+		slices.Concat(compiler, []string{"-w", "-c", "unchecked.c"}),
+		slices.Concat(compiler, link, []string{"plain", "-O0"}),
+		slices.Concat([]string{bist, "cc"}, compiler, link, []string{"checked"}),
+	} {
+		if _, stderr, err := execute(dir, command...); err != nil || stderr != "" {
+			return Result{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, stderr)
+		}
+	}
+	var result Result
+	for _, c := range cases {
+		if result.Twins++; c.rule != "" {
+			result.Faults++
+			result.Missed = append(result.Missed, c.miss(dir)...)
+		}
+		result.FalseAlarms = append(result.FalseAlarms, c.falseAlarm(dir)...)
+	}
+	return result, nil
+}
+
+func (c faultCase) falseAlarm(dir string) []string {
+	want, _, plainErr := execute(dir, "./plain", c.name, "0")
+	if got, stderr, err := execute(dir, "./checked", c.name, "0"); plainErr != nil || err != nil || stderr != "" || got != want {
+		return []string{fmt.Sprintf("%s: printed %q for %q, ended with %v for %v\n%s", c.name, got, want, err, plainErr, stderr)}
+	}
+	return nil
+}
+
+func (c faultCase) miss(dir string) []string {
+	info, _ := c.rule.Info()
+	_, stderr, err := execute(dir, "./checked", c.name, "1")
+	wanted := regexp.MustCompile(fmt.Sprintf(`\Acases\.c:%d:\d+: %s: .* \[%s\]\n`, c.line, info.Severity, c.rule))
+	if !wanted.MatchString(stderr) || (err != nil) != (info.Severity == finding.Error) ||
+		slices.ContainsFunc(c.says, func(text string) bool { return !strings.Contains(stderr, text) }) {
+		return []string{fmt.Sprintf("%s: want %s at line %d, ended with %v\n%s", c.name, c.rule, c.line, err, stderr)}
+	}
+	return nil
+}
