@@ -13,13 +13,6 @@ import (
 	"bist/protocol/model"
 )
 
-// Marks is what a run showed of each transition.
-type Marks struct {
-	Passed []int   `json:"passed"`
-	Path   [][]int `json:"path,omitempty"` // the steps of the first failure, the failing one last
-	Failed []int   `json:"failed,omitempty"`
-}
-
 const (
 	green = `"#1a7f37"`
 	amber = `"#b35900"`

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -25,6 +26,19 @@ type Send struct {
 type Unwritable struct{ Reason string }
 
 func (u *Unwritable) Error() string { return u.Reason }
+
+// ErrNotCaptured ends the error for a placeholder that has no value.
+var ErrNotCaptured = errors.New("is not one of its fields, and which no reply has given yet")
+
+// Writable returns the reason why some step cannot be put into bytes, whatever the replies before it may be.
+func (m *Mapping) Writable(steps []*suite.Step) error {
+	for _, step := range steps {
+		if _, err := m.Input(step, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func unwritable(f suite.Field, why string) error {
 	return &Unwritable{fmt.Sprintf("%s = %.20s %s", f.Name, f.Value(), why)}
@@ -95,8 +109,8 @@ func (t template) encode(out []byte, message suite.Message, captures Captures) (
 			out, err = p.encodeCounted(out, message, captures)
 		case isField:
 			out, err = p.encodeField(out, f)
-		case p.kind == field && captures[p.name] == nil:
-			err = fmt.Errorf("the mapping of %s uses {%s}, which is not one of its fields, and which no reply has given yet", message.Name, p.name)
+		case p.kind == field && captures != nil && captures[p.name] == nil:
+			err = fmt.Errorf("the mapping of %s uses {%s}, which %w", message.Name, p.name, ErrNotCaptured)
 		default:
 			out = append(append(out, p.bytes...), captures[p.name]...)
 		}

@@ -16,9 +16,13 @@ func (p *Planner) Review() []model.Warning {
 		reached[m.Initial] = true
 	}
 	warnings := p.reviewTransitions(reached)
-	class, alike := p.LocalClasses(), map[int32]int{}
+	type behaviour struct {
+		class       int32
+		mooreOutput string
+	}
+	class, alike := p.LocalClasses(), map[behaviour]int{}
 	for state, s := range p.States {
-		first, seen := alike[class[state]]
+		first, seen := alike[behaviour{class[state], s.Detail}]
 		switch {
 		case !reached[state]:
 			warnings = append(warnings, p.Warn(s.Line, model.Unreachable, fmt.Sprintf("no test reaches state %s", p.StateName(state))))
@@ -28,7 +32,7 @@ func (p *Planner) Review() []model.Warning {
 			warnings = append(warnings, p.Warn(s.Line, model.Equivalent,
 				fmt.Sprintf("state %s behaves exactly as %s does", p.StateName(state), p.StateName(first))))
 		default:
-			alike[class[state]] = state
+			alike[behaviour{class[state], s.Detail}] = state
 		}
 	}
 	if !p.Single() {

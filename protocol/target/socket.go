@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// ErrUnreachable starts the error for an address where nothing answers.
+var ErrUnreachable = errors.New("cannot reach")
+
 const retryAfter = 2 * time.Millisecond
 
 // isStarting reports whether a refusal may only mean that the server has yet to open its socket.
@@ -70,13 +73,13 @@ func (s *Session) sendUntilHeard(socket *net.UDPConn, data []byte) error {
 // is just silent, and its outcome says why.
 func (s *Session) datagramError(err error) error {
 	if errors.Is(err, syscall.EMSGSIZE) || errors.Is(err, syscall.ECONNREFUSED) && s.process == nil {
-		return fmt.Errorf("cannot reach %s: %w", s.address, err)
+		return fmt.Errorf("%w %s: %w", ErrUnreachable, s.address, err)
 	}
 	return nil
 }
 
 func (s *Session) unreachable(err error) error {
-	err = fmt.Errorf("cannot reach %s: %w", s.address, err)
+	err = fmt.Errorf("%w %s: %w", ErrUnreachable, s.address, err)
 	if s.process == nil || !s.process.endsWithin(0) {
 		return err
 	}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"bist/internal/diagnostic"
+	"bist/protocol"
+	"bist/protocol/suite"
+)
+
+func init() { commands = append(commands, newModelCommand) }
+
+func newModelCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "model",
+		Short: "Protocol conformance tests from a state machine or an activity diagram",
+		Long: `A model is a Mealy or Moore machine in Graphviz DOT, several communicating machines as DOT clusters,
+or an activity diagram in PlantUML.`,
+		Example: `  bist model gen login.dot
+  bist model run login.dot -- ./server
+  bist model draw login.dot --run -o run.svg`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(newModelGenCommand(), newModelRunCommand(), newModelDrawCommand())
+	return command
+}
+
+// modelFlags holds the flags that say which suite a model gives.
+type modelFlags struct {
+	protocol.Options
+	otherwise string
+}
+
+func addOtherwise(command *cobra.Command, value *string) {
+	command.Flags().StringVar(value, "otherwise", "", "an input that a state does not list gives this `OUTPUT` (- for none) and changes nothing")
+}
+
+func addModelFlags(command *cobra.Command) *modelFlags {
+	m := &modelFlags{}
+	flags := command.Flags()
+	flags.StringVarP((*string)(&m.Method), "method", "m", "",
+		"the `METHOD`: tour, uio, complete or paths (default complete for a machine, uio for several, paths for a diagram)")
+	flags.IntVarP(&m.ExtraStates, "extra-states", "k", 0, "complete: allow for `K` more states than the model has")
+	flags.IntVar(&m.Loops, "loops", 1, "paths: repeat each loop up to `N` times")
+	flags.IntVar(&m.MaxPaths, "max-paths", 10_000, "paths: give up beyond `N` paths")
+	addOtherwise(command, &m.otherwise)
+	return m
+}
+
+// generate returns a model and its suite, after writing its warnings and its summary.
+func (m *modelFlags) generate(path string, stderr io.Writer) (*protocol.Model, *suite.Suite, error) {
+	loaded, err := protocol.Load(path, m.otherwise)
+	if err != nil {
+		return nil, nil, err
+	}
+	tests, err := loaded.Generate(m.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range tests.Warnings {
+		fmt.Fprintln(stderr, diagnostic.Printable(warning.String()))
+	}
+	fmt.Fprintln(stderr, tests.Summary())
+	return loaded, tests, nil
+}
+
+// refuseToOverwrite keeps an output from landing on a file that the command reads.
+func refuseToOverwrite(output string, inputs ...string) error {
+	for _, input := range inputs {
+		a, errA := os.Stat(output)
+		b, errB := os.Stat(input)
+		if errA == nil && errB == nil && os.SameFile(a, b) {
+			return fmt.Errorf("writing to %s would overwrite the input %s", output, input)
+		}
+	}
+	return nil
+}
