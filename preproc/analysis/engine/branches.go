@@ -114,6 +114,9 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 	if c.sym != number {
 		m.assume(s, c, tested)
 	}
+	if t := &b.Test; b.WholeEnum && t.Op != ir.Move && m.domain(s, m.get(s, t.A)).only(t.Offset, t.Offset+t.Size-1).isEmpty() {
+		m.silenceAll(s)
+	}
 	m.send(s, to)
 }
 

@@ -57,7 +57,7 @@ func (m *machine) invoke(s *state, c *call, after []*state) []*state {
 		object := m.newObject(s, localObject, m.here(), c.values[0], allocated, c.in.Site)
 		m.leaveUnset(s, object)
 		m.set(s, c.in.Dst, value{sym: object, origin: anywhere})
-	case target != nil && target.entry != nil && target.entry.Accepts(len(c.Args)):
+	case target.isLibraryCall(c.Call):
 		return m.callLibrary(s, c, target.entry, after)
 	case target != nil && target.function != nil:
 		return m.callFunction(s, c, target.function, after)

@@ -165,8 +165,9 @@ func (m *machine) silenceOrigin(s *state, origin eventID) {
 		}
 	}
 	for i := range s.cells {
-		if s.cells[i].value.origin == origin {
-			s.cells[i].value.origin = silent
+		// Each member of a struct is a fault of its own.
+		if c := &s.cells[i]; c.value.origin == origin && (!c.isUnset() || m.symbols[c.base].array || m.symbols[c.base].born != origin) {
+			c.value.origin = silent
 		}
 	}
 	if i := slices.IndexFunc(s.facts, func(f fact) bool { return f.tested == origin }); i >= 0 {

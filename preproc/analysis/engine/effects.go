@@ -82,7 +82,7 @@ func unseenReach(target *global, call *ir.Call) reach {
 	switch {
 	case target == nil || target.Defined && target.entry == nil:
 		return everything
-	case target.entry != nil && target.entry.Accepts(len(call.Args)):
+	case target.isLibraryCall(call):
 		return entryReach(target.entry)
 	case target.Library && !pointers:
 		return ownLocals

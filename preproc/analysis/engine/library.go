@@ -14,6 +14,8 @@ type libraryCall struct {
 	*templates.Entry
 	// produced is the length of the text that a printf makes.
 	produced text
+	// raised counts the faults before the call, so that a faulty call is not also called risky.
+	raised int
 }
 
 // width is the size of the elements that a parameter points to, or 0 if only the compiler knows it.
@@ -30,7 +32,7 @@ func (c *libraryCall) width(i templates.Index) int64 {
 }
 
 func (m *machine) callLibrary(s *state, site *call, e *templates.Entry, after []*state) []*state {
-	c := &libraryCall{call: site, Entry: e}
+	c := &libraryCall{call: site, Entry: e, raised: len(m.raised)}
 	for _, stream := range e.Streams {
 		if stream != e.Closes && m.isGiven(s, c, stream) {
 			m.checkPointer(s, c.values[stream], m.argument(site, int(stream)))

@@ -260,7 +260,10 @@ func (m *machine) access(s *state, in *ir.Instr) {
 	}
 	switch in.Op {
 	case ir.Load:
-		m.set(s, in.Dst, m.load(s, address, in))
+		v := m.load(s, address, in)
+		if m.set(s, in.Dst, v); v.sym == unset && in.Used {
+			s.erase(address.sym, address.offset, address.offset+in.Size) // so that it is reported once
+		}
 	case ir.Store:
 		m.write(s, address, in.Size, cell{value: m.assigned(m.get(s, in.B), in), class: in.Class})
 	case ir.Zero:

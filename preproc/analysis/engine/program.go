@@ -60,7 +60,7 @@ func link(sources []*ir.Unit, library *templates.Library) *program {
 		made := &global{Global: g, unit: u, index: count}
 		if g.Function {
 			made.mayNotReturn = !g.Defined && !g.System && mayNotReturn(g.Name)
-			if entry := library.Lookup(g.Name); entry != nil && (entry.Own || !g.Defined && g.Library) {
+			if entry := library.Lookup(g.Name); entry != nil && (entry.Own || !g.Defined) {
 				made.entry = entry
 			}
 		}
@@ -162,6 +162,20 @@ func (f *function) globalAt(operand ir.Operand) *global {
 		return f.unit.globals[f.Constants[^operand].Index]
 	}
 	return nil
+}
+
+// isLibraryCall reports a call that the global's entry describes. A project may declare a library function itself,
+// but it may also have another of the same name in a file that is not checked.
+func (g *global) isLibraryCall(c *ir.Call) bool {
+	if g == nil || g.entry == nil || !g.entry.Accepts(len(c.Args)) {
+		return false
+	}
+	for i, p := range g.entry.Parameters {
+		if !g.Library && !g.entry.Own && p.Pointer != c.Args[i].Type.Pointer {
+			return false
+		}
+	}
+	return true
 }
 
 func (g *global) isAlloca() bool {

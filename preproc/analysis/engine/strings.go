@@ -159,8 +159,7 @@ func (m *machine) writeString(s *state, c *libraryCall, a templates.Access, addr
 		skipped, _ := m.linear(ir.Subtract, to, from)
 		total, _ = m.linear(ir.Add, skipped, size)
 	}
-	before := len(m.raised)
-	if m.checkAccess(s, start, total, u); len(m.raised) == before && c.Safer != "" {
+	if m.checkAccess(s, start, total, u); len(m.raised) == c.raised && c.Safer != "" {
 		m.checkRisk(s, start, total, measured, u, "use "+c.Safer)
 	}
 	m.putString(s, address, size, c.width(a.At))

@@ -102,9 +102,20 @@ func (l *lowering) use(e *syntax.Expr) Operand {
 				e = e.Y
 			}
 		}
-		l.effect(Use, value, l.site(e, nil))
+		l.markUsed(value, e)
 	}
 	return value
+}
+
+func (l *lowering) markUsed(value Operand, e *syntax.Expr) {
+	if value == l.temporary && value != None {
+		if last := &l.code[len(l.code)-1]; last.Op == Load {
+			last.Used = true
+			l.effect(Use, value, last.Site)
+			return
+		}
+	}
+	l.effect(Use, value, l.site(e, nil))
 }
 
 func mayBeUnset(e *syntax.Expr) bool {
@@ -223,7 +234,7 @@ func (l *lowering) assignment(e *syntax.Expr) Operand {
 	op, to := binaryOps[strings.TrimSuffix(e.Op, "=")], l.locate(e.X, true)
 	old := l.load(to, e.X)
 	if op != And && op != Or {
-		l.effect(Use, old, l.site(e.X, nil))
+		l.markUsed(old, e.X)
 	}
 	t := e.X.Type
 	if op == ShiftLeft || op == ShiftRight {
@@ -238,7 +249,7 @@ func (l *lowering) assignment(e *syntax.Expr) Operand {
 func (l *lowering) increment(e *syntax.Expr) Operand {
 	to := l.locate(e.X, true)
 	old, site := l.load(to, e.X), l.site(e.X, to.pointer)
-	l.effect(Use, old, site)
+	l.markUsed(old, e.X)
 	before := old
 	if e.Postfix && to.inSlot {
 		before = l.compute(Instr{Op: Move, A: old, B: None})

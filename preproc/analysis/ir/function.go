@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 
 	"bist/preproc/flow"
@@ -330,6 +331,11 @@ func (l *lowering) branch(condition *syntax.Expr, block *Block) {
 	}
 	if e.Kind == syntax.Binary && e.IsComparison() && !e.IsConst {
 		block.Test = l.comparison(e)
+		if all := e.X.Type.Enumerators; len(all) > 0 && e.Y.IsConst && e.Op[0] != '>' {
+			byValue := func(a, b syntax.Enumerator) int { return cmp.Compare(a.Value, b.Value) }
+			low, high := slices.MinFunc(all, byValue).Value, slices.MaxFunc(all, byValue).Value
+			block.WholeEnum, block.Test.Offset, block.Test.Size = low <= e.Y.Value && e.Y.Value <= high, low, high-low+1
+		}
 	} else {
 		block.Test = Instr{Op: NotEqual, A: l.use(e), B: l.number(0), Type: scalarOf(e.Type)}
 	}

@@ -155,6 +155,7 @@ type Instr struct {
 	Op           Op
 	Volatile     bool
 	Local        bool // the place is part of a named local
+	Used         bool // the loaded value is used at once
 	Array        bool // the new local is or holds an array
 	Class        Class
 	Type         Scalar
@@ -192,7 +193,8 @@ type Block struct {
 	Edges []Edge
 	// Negated reports that Test holds when the condition in the source does not.
 	Negated bool
-	// WholeEnum marks a switch with a case for every enumerator.
+	// WholeEnum marks a switch with a case for every enumerator. It also marks a comparison whose A is of an
+	// enumeration, with Test.Size values from Test.Offset on.
 	WholeEnum bool
 	// Joins marks a block with several ways in, and Live then lists the slots that may still be read.
 	Joins bool

@@ -1,0 +1,208 @@
+/* Faults with pointers, blocks, streams, bounds and divisors. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int input(void);
+void use(long);
+struct node { struct node *next; int value; };
+struct account { char name[8]; int admin; };
+
+int null_on_one_path(int c) {
+    int x = 1, *p = NULL;
+    if (c)
+        p = &x;
+    return *p; // want warning null-dereference
+}
+
+int wrong_operator(struct node *n) { return n != NULL || n->value; } // want error null-dereference
+
+int tested_but_used(struct node *n) {
+    if (!n)
+        puts("none");
+    return n->value; // want warning null-dereference
+}
+
+void failed_allocation(void) {
+    int *p = malloc(sizeof *p);
+    if (p == NULL)
+        *p = 1; // want error null-dereference
+    free(p);
+}
+
+static int value_of(struct node *n) { return n->value; } // want error null-dereference
+int null_argument(void) { return value_of(NULL); }
+
+static struct node *maybe(struct node *n) { return input() ? NULL : n; }
+int null_result(struct node *n) { return maybe(n)->value; } // want warning null-dereference
+
+void null_function(void) {
+    void (*call)(void) = NULL;
+    call(); // want error null-dereference
+}
+
+void one_too_far(void) {
+    int a[10];
+    for (int i = 0; i <= 10; i++)
+        a[i] = 0; // want error out-of-bounds
+}
+
+void one_too_far_after_many_laps(void) {
+    int b[5000];
+    for (int i = 0; i <= 5000; i++)
+        b[i] = 0; // want error out-of-bounds
+}
+
+void one_too_far_down(void) {
+    int a[500];
+    for (int i = 499; i >= -1; i--)
+        a[i] = 0; // want error out-of-bounds
+}
+
+void one_too_far_on_the_heap(size_t n) {
+    int *p = malloc(n * sizeof *p);
+    for (size_t i = 0; i <= n; i++)
+        p[i] = 0; // want out-of-bounds
+    free(p);
+}
+
+int loose_test(int i) {
+    static int table[10];
+    if (i < 0 || i > 10)
+        return 0;
+    return table[i]; // want warning out-of-bounds
+}
+
+void member_array(struct account *a) {
+    a->name[8] = 0;               // want error out-of-bounds
+    strcpy(a->name, "ninechars"); // want error out-of-bounds
+}
+
+void size_of_the_pointer(void) {
+    struct node *n = malloc(sizeof n);
+    n->value = 1; // want error out-of-bounds
+    free(n);
+}
+
+char *no_room_for_terminator(const char *s) {
+    char *copy = malloc(strlen(s));
+    return strcpy(copy, s); // want error out-of-bounds
+}
+
+static void fill(short *p, int n) {
+    while (n--)
+        *p++ = 7; // want out-of-bounds
+}
+void count_too_large(void) {
+    short a[5];
+    fill(a, 6);
+}
+
+void library_bounds(void) {
+    char small[4], word[4];
+    memset(small, 0, 5);     // want error out-of-bounds
+    fgets(small, 80, stdin); // want warning out-of-bounds
+    sprintf(small, "%d", 12345); // want error out-of-bounds
+    strncpy(word, "four", sizeof word);
+    use(strlen(word)); // want error out-of-bounds
+}
+
+void write_to_literal(void) {
+    char *s = "text";
+    s[0] = 'T'; // want error literal-write
+}
+
+void free_then_step(struct node *n) {
+    for (; n; n = n->next) // want use-after-free
+        free(n);
+}
+
+void stale_after_realloc(void) {
+    int *old = calloc(1, sizeof *old), *grown = realloc(old, 64);
+    if (!grown)
+        exit(1);
+    *old = 1; // want error use-after-free
+    free(grown);
+}
+
+static void destroy(struct node *n) { free(n); }
+int freed_by_callee(struct node *n) {
+    destroy(n);
+    return n->value; // want error use-after-free
+}
+
+void freed_in_each_lap(char *p, int n) {
+    while (n--)
+        free(p); // want double-free
+}
+
+void freed_on_error_too(char *p) {
+    if (input())
+        free(p);
+    free(p); // want warning double-free
+}
+
+void not_from_the_heap(void) {
+    int x;
+    char *p = malloc(8);
+    free(&x);    // want error invalid-free
+    free(p + 1); // want error invalid-free
+}
+
+char *local_array(void) {
+    char text[8] = "a";
+    return text; // want error use-after-scope
+}
+
+int out_of_its_block(void) {
+    int *p;
+    {
+        int inner = 1;
+        p = &inner;
+    }
+    return *p; // want error use-after-scope
+}
+
+int leak_on_early_return(void) {
+    char *p = malloc(8); // want warning leak
+    if (input())
+        return -1;
+    free(p);
+    return 0;
+}
+
+void overwritten(void) {
+    char *p = malloc(8); // want warning leak
+    p = malloc(9);
+    free(p);
+}
+
+void leak_in_each_lap(int n) {
+    while (n--)
+        use(strdup("a") != NULL); // want warning leak
+}
+
+static struct node *make(void) { return calloc(1, sizeof(struct node)); }
+void member_is_lost(void) {
+    struct node *n = make();
+    n->next = make(); // want warning leak
+    free(n);
+}
+
+int stream_faults(void) {
+    FILE *in = fopen("a", "r"); // want warning file-leak
+    FILE *out = fopen("b", "w");
+    if (!in || !out)
+        exit(1);
+    fclose(out);
+    fclose(out); // want error file-misuse
+    return 0;
+}
+
+int zero_by_test(int a, int b) { return b == 0 ? a / b : 0; } // want error divide-by-zero
+
+static int ratio(int a, int b) { return a % b; } // want error divide-by-zero
+int zero_argument(int a) { return ratio(a, 0); }
+
+static int none(void) { return 0; }
+int zero_result(int a) { return a / none(); } // want error divide-by-zero
