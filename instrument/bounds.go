@@ -9,7 +9,7 @@ import (
 )
 
 // bounds names two values: where the array that a pointer came from starts, and its size. Guards cannot part one
-// member from the next, nor stop a pointer that is moved far in one step; bounds that travel with it can.
+// member from the next; bounds that travel with the pointer can.
 type bounds struct{ start, size string }
 
 type carriedCheck struct {
@@ -26,64 +26,52 @@ const (
 	carriesForAccesses
 )
 
-// source is where a pointer comes from: a variable, an array, a new block, or none of those.
+// source is where a pointer comes from: a variable, an array, or neither.
 type source struct {
-	variable     *syntax.Symbol
-	array, block *syntax.Expr
-	member       bool // the array is a member
-	leaps        bool // an offset was added that may jump a guard
+	variable *syntax.Symbol
+	array    *syntax.Expr
+	member   bool // the array is a member
 }
 
 // sourceOf follows a pointer back through casts and arithmetic. Bounds end where it is taken for a record that the
 // array does not hold, as container_of does.
-func (r *rewriter) sourceOf(e *syntax.Expr, as *syntax.Type) (s source) {
+func (r *rewriter) sourceOf(e *syntax.Expr, as *syntax.Type) source {
 	for e != nil && !e.IsConst {
-		if pointee := as.Elem; as.IsAddress() && pointee.IsRecord() && e.Type.IsAddress() && e.Type.Elem.Record != pointee.Record && e.Uncast().Kind != syntax.Call {
+		if pointee := as.Elem; as.IsAddress() && pointee.IsRecord() && e.Type.IsAddress() && e.Type.Elem.Record != pointee.Record {
 			return source{}
 		}
-		as = e.Type
-		switch {
+		switch as = e.Type; {
 		case e.Type.Kind == syntax.Array:
-			return r.arraySource(e, s)
+			return r.arraySource(e)
 		case e.Type.Kind != syntax.Pointer:
 			return source{}
 		case e.Kind == syntax.Name:
-			s.variable = e.Symbol
-			return s
-		case e.Kind == syntax.Call:
-			if entry, _ := r.template(e); entry != nil && entry.Allocates != nil {
-				s.block = e
-			}
-			return s
+			return source{variable: e.Symbol}
 		}
-		e = s.step(e)
+		e, _, _ = derivation(e)
 	}
 	return source{}
 }
 
-// step returns the pointer that another is derived from, or nil.
-func (s *source) step(e *syntax.Expr) *syntax.Expr {
-	offset := func(pointer, index *syntax.Expr) *syntax.Expr {
-		s.leaps = s.leaps || distanceOf(index, "+", pointer.Type.Elem.Size, false) != near
-		return pointer
-	}
+// derivation returns the pointer that another is derived from, or nil, and any offset with its sign.
+func derivation(e *syntax.Expr) (from, offset *syntax.Expr, sign string) {
 	switch {
 	case e.Kind == syntax.Cast || e.Kind == syntax.IncDec || e.Kind == syntax.Selected:
-		return e.X
+		return e.X, nil, ""
 	case e.Kind == syntax.Comma:
-		return e.Y
+		return e.Y, nil, ""
 	case e.Kind == syntax.Address && e.X.Kind == syntax.Index:
-		return offset(e.X.X, e.X.Y)
+		return e.X.X, e.X.Y, "+"
 	case e.Kind == syntax.Binary && e.Y.Type.IsAddress():
-		return offset(e.Y, e.X)
+		return e.Y, e.X, "+"
 	case e.Kind == syntax.Binary || e.Kind == syntax.Assign && e.Op != "=":
-		return offset(e.X, e.Y)
+		return e.X, e.Y, e.Op[:1]
 	}
-	return nil
+	return nil, nil, ""
 }
 
 // arraySource widens a row to its whole array, which programs walk as one.
-func (r *rewriter) arraySource(array *syntax.Expr, s source) source {
+func (r *rewriter) arraySource(array *syntax.Expr) source {
 	for array.Kind != syntax.Member && array.Whole() != nil {
 		array = array.Whole()
 	}
@@ -92,15 +80,13 @@ func (r *rewriter) arraySource(array *syntax.Expr, s source) source {
 	if array.Kind != syntax.Member && array.Kind != syntax.Name || inUnion || !hasBound(array) {
 		return source{}
 	}
-	s.array, s.member = array, array.Kind == syntax.Member
-	return s
+	return source{array: array, member: array.Kind == syntax.Member}
 }
 
 // pointerFlow is one assignment of a pointer, or one argument of a call within the unit.
 type pointerFlow struct {
-	from     source
-	to       *syntax.Symbol
-	argument bool
+	from source
+	to   *syntax.Symbol
 }
 
 // chooseCarriers picks the pointer variables whose bounds are worth their cost.
@@ -121,8 +107,6 @@ func (r *rewriter) chooseCarriers() {
 				switch {
 				case e.Kind == syntax.Assign && e.X.Kind == syntax.Name && e.Type.Kind == syntax.Pointer && e.Op == "=":
 					flows = append(flows, pointerFlow{from: r.sourceOf(e.Y, e.Type), to: e.X.Symbol})
-				case e.Kind == syntax.Assign && e.X.Kind == syntax.Name && e.Type.Kind == syntax.Pointer:
-					flows = append(flows, pointerFlow{from: r.sourceOf(e, e.Type), to: e.X.Symbol})
 				case e.Kind == syntax.Call:
 					flows = r.flowsOfCall(e, flows, wanted)
 				}
@@ -146,7 +130,7 @@ func (r *rewriter) flowsOfCall(call *syntax.Expr, flows []pointerFlow, wanted ma
 			}
 		case callee != nil && callee.Definition != nil && i < len(callee.Definition.Params):
 			param := callee.Definition.Params[i]
-			flows = append(flows, pointerFlow{from: r.sourceOf(arg, param.Type), to: param, argument: true})
+			flows = append(flows, pointerFlow{from: r.sourceOf(arg, param.Type), to: param})
 		}
 	}
 	return flows
@@ -159,7 +143,7 @@ func measures(entry *templates.Entry, argument int) bool {
 }
 
 // spread adds to a set of variables, along the flows or against them, until nothing changes.
-func spread(set map[*syntax.Symbol]bool, flows []pointerFlow, forward bool, follows func(pointerFlow) bool) {
+func spread(set map[*syntax.Symbol]bool, flows []pointerFlow, forward bool) {
 	for changed := true; changed; {
 		changed = false
 		for _, flow := range flows {
@@ -167,7 +151,7 @@ func spread(set map[*syntax.Symbol]bool, flows []pointerFlow, forward bool, foll
 			if !forward {
 				from, to = to, from
 			}
-			if from != nil && to != nil && set[from] && !set[to] && follows(flow) {
+			if from != nil && to != nil && set[from] && !set[to] {
 				set[to], changed = true, true
 			}
 		}
@@ -175,37 +159,27 @@ func spread(set map[*syntax.Symbol]bool, flows []pointerFlow, forward bool, foll
 }
 
 func settleCarriers(functions []*syntax.Function, flows []pointerFlow, wanted map[*syntax.Symbol]bool) map[*syntax.Symbol]carrying {
-	always, local := func(pointerFlow) bool { return true }, func(flow pointerFlow) bool { return !flow.argument }
-	fromMember, fromObject, leaping, fromOutside := map[*syntax.Symbol]bool{}, map[*syntax.Symbol]bool{}, map[*syntax.Symbol]bool{}, map[*syntax.Symbol]bool{}
+	fromMember, fromOutside := map[*syntax.Symbol]bool{}, map[*syntax.Symbol]bool{}
 	for _, flow := range flows {
 		fromMember[flow.to] = fromMember[flow.to] || flow.from.member
-		fromObject[flow.to] = fromObject[flow.to] || !flow.argument && (flow.from.array != nil || flow.from.block != nil)
-		leaping[flow.to] = leaping[flow.to] || !flow.argument && flow.from.leaps
 	}
 	for _, f := range functions {
 		for _, param := range f.Params {
 			fromOutside[param] = f.Symbol.Storage == syntax.External && param.Type.Kind == syntax.Pointer && !param.Type.Elem.IsRecord()
 		}
 	}
-	spread(fromMember, flows, true, always)
-	spread(fromOutside, flows, true, always)
-	spread(fromObject, flows, true, local)
-	spread(wanted, flows, false, always)
-	feedsLeap := map[*syntax.Symbol]bool{}
-	for s, leaps := range leaping {
-		feedsLeap[s] = leaps
-	}
-	spread(feedsLeap, flows, false, local)
-	spread(leaping, flows, true, local)
+	spread(fromMember, flows, true)
+	spread(fromOutside, flows, true)
+	spread(wanted, flows, false)
 	carriers := map[*syntax.Symbol]carrying{}
-	for _, set := range []map[*syntax.Symbol]bool{fromOutside, fromObject, fromMember} {
-		for s := range set {
-			switch {
-			case fromMember[s] || fromObject[s] && leaping[s]:
-				carriers[s] = carriesForAccesses
-			case fromOutside[s] && wanted[s] || fromObject[s] && feedsLeap[s]:
-				carriers[s] = carriesForCalls
-			}
+	for s := range wanted {
+		if fromOutside[s] {
+			carriers[s] = carriesForCalls
+		}
+	}
+	for s, carries := range fromMember {
+		if carries {
+			carriers[s] = carriesForAccesses
 		}
 	}
 	return carriers
@@ -229,9 +203,6 @@ func (f *function) boundsOf(s source) (bounds, bool) {
 	case s.array != nil:
 		f.captures[s.array] = f.newBounds("")
 		return f.captures[s.array], true
-	case s.block != nil:
-		f.captures[s.block] = f.newBounds("")
-		return f.captures[s.block], true
 	}
 	return bounds{}, false
 }
@@ -264,7 +235,7 @@ func (f *function) carryBounds(to *syntax.Symbol, value *syntax.Expr) string {
 
 func (f *function) boundsOfAccess(pointer *syntax.Expr) (bounds, bool) {
 	s := f.sourceOf(pointer, pointer.Type)
-	if s.block != nil || s.variable != nil && f.carriers[s.variable] != carriesForAccesses || s.array != nil && !s.member && f.isListed(s.array.Symbol) {
+	if s.variable != nil && f.carriers[s.variable] != carriesForAccesses || s.array != nil && !s.member && f.isListed(s.array.Symbol) {
 		return bounds{}, false
 	}
 	return f.boundsOf(s)
@@ -295,7 +266,7 @@ func (f *function) boundsOfArgument(plan *callPlan, i int) (bounds, bool) {
 		return bounds{}, false
 	}
 	s := f.sourceOf(arg, as)
-	if s.block != nil || s.array != nil && !s.member && f.isListed(s.array.Symbol) {
+	if s.array != nil && !s.member && f.isListed(s.array.Symbol) {
 		return bounds{}, false
 	}
 	return f.boundsOf(s)

@@ -172,6 +172,9 @@ func (f *function) argument(plan *callPlan, i int) string {
 		}
 	}
 	passed, passesBounds := f.boundsOfArgument(plan, i)
+	if !passesBounds && plan.entry != nil && measures(plan.entry, i) {
+		passed, passesBounds = f.originOfArgument(arg)
+	}
 	var text string
 	if arg.Type.IsRecord() && (plan.callee == nil || !plan.callee.System) {
 		text = f.passRecord(arg, strconv.Itoa(i)+" % BIST_PASSED")
@@ -204,11 +207,6 @@ func (plan *callPlan) needsBoxed(i int) bool {
 
 func (f *function) afterCall(plan *callPlan, text string, u use) string {
 	var c code
-	if b, captured := f.captures[plan.Expr]; captured {
-		block := f.temporary(&c, plan.Expr, text)
-		c.add(b.size, " = bist_room(-1, ", block, "), ", b.start, " = ", b.size, " + 1 > 1 ? (bist_word)", block, " : (", b.size, " = -1, 0)")
-		return c.yield(block)
-	}
 	if u.unset == "" || !plan.Type.IsRecord() || plan.callee != nil && plan.callee.System {
 		return text
 	}

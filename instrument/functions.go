@@ -19,7 +19,10 @@ type function struct {
 	homes      map[*syntax.Symbol]*home
 	companions map[*syntax.Symbol]string // the flag of a Plain variable, the origin of an Aggregate
 	bounds     map[*syntax.Symbol]bounds
-	captures   map[*syntax.Expr]bounds
+	strays     map[*syntax.Symbol]string
+	// leapsFrom holds the pointers whose value is wanted once an offset has been added, each with its variable.
+	leapsFrom map[*syntax.Expr]string
+	captures  map[*syntax.Expr]bounds
 	// results holds the statements that give a statement expression its value.
 	results    map[*syntax.Stmt]bool
 	allocas    string
@@ -38,6 +41,7 @@ func (r *rewriter) function(definition *syntax.Function) string {
 		f.chooseHomes()
 		f.Proof = proof.Prove(r.Unit, r.graphs[definition], func(s *syntax.Symbol) bool { return f.homes[s] != nil })
 		f.declareCompanions()
+		f.declareStrays()
 		f.receiveParameters(&entry)
 	}
 	edits := f.blockEdits(f.Body)

@@ -242,7 +242,7 @@ func (f *function) declarator(d *syntax.Declarator) (edits []edit, declarators, 
 		return nil, declarators, ""
 	}
 	// An initializer may be a list, so what it leaves in variables is picked up after the declarator.
-	statements = f.carryBounds(s, d.Init)
+	statements = f.carryBounds(s, d.Init) + f.carryStray(s, d.Init)
 	unset := "0"
 	if (companion != "" || class == proof.Moved) && f.mayBeUnset(d.Init) {
 		unset = f.name("u")

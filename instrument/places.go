@@ -25,10 +25,10 @@ type place struct {
 	// checks holds those of the path: a null pointer, an index out of bounds.
 	checks code
 
-	pointer  string
-	distance distance
-	punned   bool
-	carried  *carriedCheck
+	pointer, stray string
+	distance       distance
+	punned         bool
+	carried        *carriedCheck
 }
 
 // distance says how far a place may be from the pointer that leads to it.
@@ -59,6 +59,9 @@ func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
 	}
 	if p.carried != nil && size > 0 && f.enabled(finding.OutOfBounds, e) {
 		p.checks.invoke("BIST_WITHIN", p.holder, p.carried.start, p.carried.size, f.site(checkBounds, noTrait, e, f.Spelling(p.carried.pointer.Span)))
+	}
+	if p.stray != "" && size > 0 {
+		p.checks.invoke("BIST_STRAYED", p.holder, p.stray, f.site(checkReach, writes, e, strconv.FormatInt(size, 10)))
 	}
 	if p.distance != near && size > 0 {
 		macro := map[distance]string{ahead: "BIST_AHEAD", behind: "BIST_BEHIND"}[p.distance]
@@ -190,7 +193,7 @@ func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Acces
 	if !access.NonNull && mayBeNull(pointer) && f.enabled(finding.NullDereference, e) {
 		p.checks.invoke("BIST_NULL", p.pointer, f.site(checkNull, noTrait, e, f.Spelling(pointer.Span)))
 	}
-	p.lv = p.pointer
+	p.lv, p.stray = p.pointer, f.strayOf(pointer)
 	if index != nil {
 		p.lv = "(" + p.pointer + " " + sign + " " + f.let(c, index, f.value(index)) + ")"
 		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)

@@ -21,6 +21,7 @@ const (
 	checkCopied       check = 'g'
 	checkNull         check = 'n'
 	checkReach        check = 'x'
+	checkLeap         check = 'l'
 	checkIndex        check = 'i'
 	checkBounds       check = 'b'
 	checkVariable     check = 'v'

@@ -113,7 +113,7 @@ func (r *rewriter) staticDeclaration(s *syntax.Stmt, f *syntax.Function) string 
 		if d.Symbol.Storage == syntax.External && boxes.Len() == 0 {
 			edits = append(edits, insertion(r.pastPrefixes(s.First), " extern "))
 		}
-		r.defineBox(&boxes, d.Symbol, init, f)
+		r.defineBox(&boxes, d, init, f)
 	}
 	return r.splice(s.Span, edits...) + boxes.String()
 }
@@ -126,7 +126,8 @@ func (r *rewriter) pastPrefixes(token int) int {
 	return token
 }
 
-func (r *rewriter) defineBox(c *code, s *syntax.Symbol, init string, f *syntax.Function) {
+func (r *rewriter) defineBox(c *code, d *syntax.Declarator, init string, f *syntax.Function) {
+	s := d.Symbol
 	box, exported, element := r.boxes[s], s.Storage == syntax.External, s.Type
 	for element.Kind == syntax.Array {
 		element = element.Elem
@@ -146,6 +147,16 @@ func (r *rewriter) defineBox(c *code, s *syntax.Symbol, init string, f *syntax.F
 			members = append(members, ".bist_before = BIST_GUARD")
 		}
 	}
+	// A pad must land in the section of its box.
+	pad := []string{"", "", "0"}
+	if qualifier != "" {
+		pad = []string{"const", "= {.bist_after = BIST_GUARD}", "BIST_READ_ONLY"}
+	} else if d.Init != nil && d.Init.Contains(func(e *syntax.Expr) bool { return e.Kind != syntax.InitList && (!e.IsConst || e.Value != 0) }) {
+		pad[1] = "= {.bist_after = BIST_GUARD}"
+	}
+	if exported {
+		c.invoke(" BIST_PADDING", append([]string{box + "_before"}, pad...)...)
+	}
 	c.WriteString(" static " + qualifier + invocation(kind, s.Name) + " " + box)
 	if members != nil {
 		c.WriteString(" = {" + strings.Join(members, ", ") + "}")
@@ -153,6 +164,7 @@ func (r *rewriter) defineBox(c *code, s *syntax.Symbol, init string, f *syntax.F
 	c.add()
 	c.invoke("BIST_LIST", box, r.declarationSite(s, f), flags)
 	if exported {
+		c.invoke("BIST_PADDING", append([]string{box + "_after"}, pad...)...)
 		// Without an initializer it is weak, so that the definitions in several units merge, as under -fcommon.
 		weak := map[bool]string{true: ", weak"}[init == ""]
 		c.add("extern __typeof__(", s.Name, ") ", s.Name, ` __attribute__((alias("`, box, `")`, weak, "))")

@@ -63,14 +63,14 @@ func (f *function) operandsOfStore(c *code, e *syntax.Expr, access *proof.Access
 		p = f.place(c, e.X, access)
 	}
 	if value, unset = "", "0"; e.Op != "=" {
-		value = f.value(e.Y)
+		value, carry = f.value(e.Y), f.leapInPlace(c, e)
 	} else {
 		bits := 0
 		if e.X.IsBitField() {
 			bits = e.X.Field().Bits
 		}
 		if e.X.Kind == syntax.Name {
-			carry = f.carryBounds(e.X.Symbol, e.Y)
+			carry = f.carryBounds(e.X.Symbol, e.Y) + f.carryStray(e.X.Symbol, e.Y)
 		}
 		value, unset = f.copied(c, e.Y, e.Type, bits)
 	}

@@ -53,7 +53,7 @@ var forms = []form{
 	{name: "index", text: "use(ELEMENT(P[i]) > 1);"},
 	{name: "sum", text: "use(ELEMENT((*(P + i))) > 1);"},
 	{name: "temporary", text: "{ T *q = P + i; use(ELEMENT(q[0]) > 1); }"},
-	{name: "walk", text: "{ T *q = P; for (long k = labs(i); k--;) q += i < 0 ? -1 : 1; use(ELEMENT((*q)) > 1); }"},
+	{name: "walk", text: "{ T *q = P; for (long k = labs(i); k >= 0; k--) { use(ELEMENT((*q)) > 1); if (k && i < 0) q--; else if (k) q++; } }"},
 	{name: "store", text: "ELEMENT(P[i]) = 3;", writes: true, copies: true},
 	{name: "update", text: "ELEMENT(P[i]) += 2;", writes: true},
 	{name: "copy", text: "{ T v = P[i]; use(ELEMENT(v) > 1); }"},

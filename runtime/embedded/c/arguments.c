@@ -9,10 +9,18 @@
 /* What is known of where a pointer argument leads. */
 struct extent {
     size_t room;
-    bool known;
+    bool known, certain; /* certain: the pointer came from the object */
     struct bist_object object;
     const struct bist_bounds *member; /* set where it is the member that limits the room */
 };
+
+/* A pointer that was moved on its way into the call may have landed in another object. */
+static struct extent within_origin(struct extent extent, const char *p, const char *origin) {
+    struct bist_object object;
+    if ((!extent.known || !bist_room_in(&extent.object, origin)) && bist_find(origin, &object) && bist_room_in(&object, origin))
+        return (struct extent){.room = bist_room_in(&object, p), .known = true, .certain = true, .object = object};
+    return extent;
+}
 
 BIST_INLINE struct extent extent_of(int argument, const void *p) {
     struct extent extent = {.room = BIST_UNBOUNDED};
@@ -22,6 +30,8 @@ BIST_INLINE struct extent extent_of(int argument, const void *p) {
         extent.room = bist_room_in(&extent.object, p);
     const struct bist_bounds *passed = &bist_calls.bounds[(unsigned)argument % BIST_PASSED];
     if (passed->pointer == (uintptr_t)p && argument >= 0 && passed->site == bist_current_call()) {
+        if (!passed->size)
+            return within_origin(extent, p, (const char *)passed->start);
         size_t offset = (uintptr_t)p - passed->start, room = offset < passed->size ? passed->size - offset : 0;
         if (room < extent.room && passed->start) {
             extent.room = room;
@@ -60,7 +70,7 @@ static __attribute__((cold, noinline)) size_t refuse(int argument, const void *p
     } else {
         bool inside = extent.room || !bist_is_live(&extent.object) || p == extent.object.start + extent.object.size;
         snprintf(message, sizeof message, "%s%s", action, !size && extent.room ? ", which has no end, from" : inside ? " at" : ",");
-        enforced = bist_report_access(site, bist_depth_of_call(), message, p, size ? size : extent.room + 1, extent.object, extent.room > 0);
+        enforced = bist_report_access(site, bist_depth_of_call(), message, p, size ? size : extent.room + 1, extent.object, extent.certain || extent.room > 0);
     }
     errno = saved;
     return enforced ? extent.room : size ? size : BIST_UNBOUNDED;

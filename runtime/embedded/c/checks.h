@@ -27,7 +27,10 @@
     __asm__ __volatile__ __inline__(BIST_STUB(site) : "+m"(memory) : BIST_OPERANDS(first, second) : "cc")
 #define BIST_ASK(answer, site, first, second, memory) \
     __asm__ __volatile__ __inline__(BIST_STUB(site) : "=@ccc"(answer) : BIST_OPERANDS(first, second), "m"(memory))
+#define BIST_ASK_CHANGING(answer, site, first, second, memory) \
+    __asm__ __volatile__ __inline__(BIST_STUB(site) : "=@ccc"(answer), "+m"(memory) : BIST_OPERANDS(first, second))
 #else
+#define BIST_ASK_CHANGING BIST_ASK
 #define BIST_TRAP(site, first, second) bist_slow_path(BIST_SITE(site), (bist_word)(first), (bist_word)(second), bist_depth)
 #define BIST_TRAP_READING(site, first, second, memory) BIST_TRAP(site, first, second)
 #define BIST_TRAP_CHANGING(site, first, second, memory) BIST_TRAP(site, first, second)
@@ -72,6 +75,14 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
 #define BIST_BEHIND(p, lv, site)                                                          \
     if (BIST_RARELY(-BIST_LAST_OFFSET(p, lv) > bist_behind[BIST_REACH_OF(p)].bytes)) \
     BIST_TRAP_CHANGING(site, p, BIST_LAST_OFFSET(p, lv), bist_behind[BIST_REACH_OF(p)])
+/* A pointer may leave its object, but not be followed there. Until it is back, `stray` holds where it came from. */
+#define BIST_LEAP(p, from, stray, sign, reaches, site)                                           \
+    if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].bytes)) {           \
+        char bist_left;                                                                          \
+        BIST_ASK_CHANGING(bist_left, site, from, (bist_word)p - from, reaches[BIST_REACH_OF(from)]); \
+        if (bist_left && !stray) stray = from;                                                   \
+    }
+#define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
 #define BIST_WITHIN(lv, start, size, site) \
     BIST_IF((bist_word)&(lv) - start > size - sizeof(lv) || size < sizeof(lv), site, (bist_word)&(lv) - start, size)
 
@@ -137,6 +148,10 @@ extern const bist_word bist_read_only_size __attribute__((visibility("hidden")))
 #define BIST_LIST(box, site, flags)                                                                                          \
     static struct bist_global box##_entry __attribute__((used, section("bist_globals"), aligned(sizeof(void *)))) = { \
         &box.bist_value, sizeof box.bist_value, BIST_SITE(site), flags}
+/* So it stands between two pads, one of which the compiler is all but sure to put right before it. */
+#define BIST_PADDING(pad, qualifier, value, flags)                                                                    \
+    static qualifier struct __attribute__((aligned(32))) { char bist_value[0], bist_after[BIST_BOX_GUARD]; } pad value; \
+    BIST_LIST(pad, 0, BIST_PAD | flags)
 #define BIST_BOXED_LITERAL(box, text, site)                           \
     static const BIST_BOX(text) box = {BIST_GUARD, text, BIST_GUARD}; \
     BIST_LIST(box, site, BIST_LEADING_GUARD | BIST_READ_ONLY | BIST_LITERAL)

@@ -113,6 +113,28 @@ static void sort_globals(struct bist_global *globals, size_t count) {
     }
 }
 
+/* Fills the guards, and drops the pads, each of which becomes the leading guard of what follows it. */
+static size_t guard_globals(struct bist_global *globals, size_t count) {
+    size_t kept = 0;
+    const volatile char *pad_end = NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct bist_global global = globals[i];
+        if (global.start == pad_end)
+            global.flags |= BIST_LEADING_GUARD;
+        if (global.flags & BIST_PAD) {
+            pad_end = (const volatile char *)global.start + BIST_BOX_GUARD;
+            continue;
+        }
+        globals[kept++] = global;
+        if (global.flags & BIST_READ_ONLY)
+            continue;
+        memset((char *)global.start + global.size, BIST_GUARD_BYTE, BIST_BOX_GUARD);
+        if (global.flags & BIST_LEADING_GUARD)
+            memset((char *)global.start - BIST_BOX_GUARD, BIST_GUARD_BYTE, BIST_BOX_GUARD);
+    }
+    return kept;
+}
+
 BIST_AT_START void bist_register_module(void) {
     if (this_module)
         return;
@@ -121,13 +143,7 @@ BIST_AT_START void bist_register_module(void) {
     module->globals = __start_bist_globals;
     module->count = (size_t)(__stop_bist_globals - __start_bist_globals);
     sort_globals(__start_bist_globals, module->count);
-    for (const struct bist_global *global = module->globals; global < module->globals + module->count; global++) {
-        if (global->flags & BIST_READ_ONLY)
-            continue;
-        memset((char *)global->start + global->size, BIST_GUARD_BYTE, BIST_BOX_GUARD);
-        if (global->flags & BIST_LEADING_GUARD)
-            memset((char *)global->start - BIST_BOX_GUARD, BIST_GUARD_BYTE, BIST_BOX_GUARD);
-    }
+    module->count = guard_globals(__start_bist_globals, module->count);
     bist_world->has_executable |= this_module_is_first;
     BIST_PUSH(&bist_world->modules, module, next);
 }

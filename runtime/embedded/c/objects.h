@@ -299,6 +299,7 @@ enum bist_check {
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
     BIST_CHECK_NULL = 'n',
     BIST_CHECK_REACH = 'x',    /* pointer, offset of the last byte */
+    BIST_CHECK_LEAP = 'l',     /* pointer, offset; the result says whether that leaves the pointer's object */
     BIST_CHECK_INDEX = 'i',    /* index, length */
     BIST_CHECK_BOUNDS = 'b',   /* offset, size of the array that a pointer came from */
     BIST_CHECK_VARIABLE = 'v', /* the origin, or BIST_OWN_FILL, of an unset variable */

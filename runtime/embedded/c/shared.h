@@ -12,7 +12,8 @@ struct bist_calls {
     volatile bist_word depth;
     /* Where a struct that is passed or returned was copied from: see BIST_OWN_FILL. The last is the result's. */
     bist_word origins[BIST_PASSED + 1];
-    /* The bounds of the member array that an argument points into. They count only for that site and pointer. */
+    /* The bounds of the member array that an argument points into. They count only for that site and pointer.
+     * A size of 0 stands for the whole object that start points into. */
     struct bist_bounds {
         const char *site;
         bist_word pointer, start, size;
@@ -26,7 +27,7 @@ extern __thread struct bist_calls bist_calls __attribute__((visibility("default"
 #define BIST_OWN_FILL 1
 
 /* A global, a static local or a literal. Each unit puts its own in the section bist_globals. */
-enum bist_global_flags { BIST_LEADING_GUARD = 1, BIST_READ_ONLY = 2, BIST_LITERAL = 4 };
+enum bist_global_flags { BIST_LEADING_GUARD = 1, BIST_READ_ONLY = 2, BIST_LITERAL = 4, BIST_PAD = 8 };
 struct bist_global {
     const volatile void *start;
     bist_word size;

@@ -84,6 +84,9 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
         return triage_access(site, (const char *)first, second);
     case BIST_CHECK_REACH:
         return triage_reach(first, (intptr_t)second);
+    case BIST_CHECK_LEAP:
+        /* The end of an object is still in it. */
+        return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
     case BIST_CHECK_STORED:
         /* The value itself may not have reached memory yet. */
         if (bist_find_slot((const char *)first, &object))
