@@ -1,9 +1,6 @@
 package probe
 
 import (
-	"slices"
-	"strings"
-
 	"bist/internal/mcdc"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
@@ -16,8 +13,7 @@ var unevaluated = map[string]bool{
 	"__builtin_classify_type": true, "__builtin_assume": true,
 }
 
-// addBranches adds the outcomes of the decisions and switches that the user wrote: not those that belong to assert
-// or to another of the system's macros, which differ between -O levels.
+// addBranches adds the outcomes of the decisions and switches that the user wrote.
 func (f *function) addBranches() {
 	blocks := map[*syntax.Expr][]*flow.Block{} // a value of && or || can be tested again, by switch and GNU's ?:
 	for _, block := range f.graph.Blocks {
@@ -25,7 +21,6 @@ func (f *function) addBranches() {
 			blocks[block.Cond] = append(blocks[block.Cond], block)
 		}
 	}
-	own := func(token int) bool { return !f.unit.Tokens[token].System && !f.unit.Tokens[token].Asserted }
 	f.untouchable = map[*syntax.Stmt]bool{}
 	var visitor syntax.Visitor
 	decide := func(e *syntax.Expr, counts bool) {
@@ -46,12 +41,12 @@ func (f *function) addBranches() {
 			visitor.WalkStmt(f.insideRigid(s))
 		case s.Kind == syntax.If || s.Kind == syntax.While || s.Kind == syntax.DoWhile || s.Kind == syntax.For:
 			visitor.WalkStmt(s.Init)
-			decide(s.X, own(first))
+			decide(s.X, f.isOwn(first))
 			visitor.WalkExpr(s.Step)
 			visitor.WalkStmt(s.Body)
 			visitor.WalkStmt(s.Else)
 		default:
-			if s.Kind == syntax.Switch && own(first) && !s.X.IsConst && len(blocks[s.X]) > 0 {
+			if s.Kind == syntax.Switch && f.isOwn(first) && !s.X.IsConst && len(blocks[s.X]) > 0 {
 				f.addSwitch(blocks[s.X][0])
 			}
 			return true
@@ -60,15 +55,20 @@ func (f *function) addBranches() {
 	}
 	visitor.Expr = func(e *syntax.Expr) bool {
 		switch {
-		case e.IsConst || e.Callee() != nil && unevaluated[e.Callee().Name]:
+		case e.IsConst:
+		case e.Callee() != nil && unevaluated[e.Callee().Name]:
+			f.protectWithin(&syntax.Stmt{Kind: syntax.Expression, X: e})
+		case e.Kind == syntax.StmtExpr:
+			f.protectStatementExpression(e)
+			return true
 		case e.Kind == syntax.Logical:
-			decide(e, own(e.At))
+			decide(e, f.isOwn(e.At))
 		case e.Kind == syntax.Conditional && e.Y != nil:
-			decide(e.X, own(e.At))
+			decide(e.X, f.isOwn(e.At))
 			visitor.WalkExpr(e.Y)
 			visitor.WalkExpr(e.Z)
 		default:
-			if e.Kind == syntax.Conditional && own(e.At) && len(blocks[e.X]) > 0 && canKeep(e.X) {
+			if e.Kind == syntax.Conditional && f.isOwn(e.At) && len(blocks[e.X]) > 0 && canKeep(e.X) {
 				f.addDecision(&decision{expr: e.X, leaves: blocks[e.X][:1], formula: mcdc.Formula{{}}})
 				f.keepsValue[e.X] = true
 			}
@@ -185,33 +185,4 @@ func (f *function) labelText(label *syntax.Stmt) string {
 		return "default"
 	}
 	return "case " + f.unit.Spelling(syntax.Span{First: label.Low.First, Last: label.High.Last})
-}
-
-// isRigid reports whether OpenMP or OpenACC fixes a statement's form: a shared loop, or an atomic update.
-func (f *function) isRigid(s *syntax.Stmt) bool {
-	return slices.ContainsFunc(f.unit.Tokens[s.First:f.firstToken(s)], func(t syntax.Token) bool {
-		words := strings.Fields(strings.TrimPrefix(t.Text, "#"))
-		return len(words) > 2 && (words[1] == "omp" || words[1] == "acc") && (s.Kind == syntax.For || words[2] == "atomic")
-	})
-}
-
-// insideRigid marks what must stay as it is in a rigid statement, and returns the rest: the body of a nest of loops.
-func (f *function) insideRigid(s *syntax.Stmt) *syntax.Stmt {
-	if s.Kind != syntax.For {
-		syntax.Visitor{Stmt: func(inner *syntax.Stmt) bool {
-			f.untouchable[inner] = inner != s
-			return true
-		}}.WalkStmt(s)
-		return nil
-	}
-	f.untouchable[s.Init] = true
-	body := s.Body
-	for body.Kind == syntax.Block && len(body.List) == 1 {
-		body = body.List[0]
-	}
-	if body.Kind != syntax.For {
-		return s.Body
-	}
-	f.untouchable[body] = true
-	return f.insideRigid(body)
 }
