@@ -15,55 +15,55 @@ type Definitions map[string]Definition
 // Definition is an entry as it is written. Strings name parameters, or are expressions over them;
 // docs/templates-own.md describes each key.
 type Definition struct {
-	Prototype string `toml:"prototype"`
+	Prototype string `toml:"prototype,omitempty"`
 
-	Reads    []AccessDefinition `toml:"reads"`
-	Writes   []AccessDefinition `toml:"writes"`
-	Disjoint bool               `toml:"disjoint"`
-	Nullable []string           `toml:"nullable"`
-	Keeps    []string           `toml:"keeps"`
-	Printf   string             `toml:"printf"`
-	Scanf    string             `toml:"scanf"`
+	Reads    []AccessDefinition `toml:"reads,omitempty"`
+	Writes   []AccessDefinition `toml:"writes,omitempty"`
+	Disjoint bool               `toml:"disjoint,omitempty"`
+	Nullable []string           `toml:"nullable,omitempty"`
+	Keeps    []string           `toml:"keeps,omitempty"`
+	Printf   string             `toml:"printf,omitempty"`
+	Scanf    string             `toml:"scanf,omitempty"`
 
-	Allocates *AllocationDefinition `toml:"allocates"`
-	Frees     string                `toml:"frees"`
-	Pool      string                `toml:"pool"`
-	Resets    bool                  `toml:"resets"`
+	Allocates *AllocationDefinition `toml:"allocates,omitempty"`
+	Frees     string                `toml:"frees,omitempty"`
+	Pool      string                `toml:"pool,omitempty"`
+	Resets    bool                  `toml:"resets,omitempty"`
 
-	Opens  bool   `toml:"opens"`
-	Closes string `toml:"closes"`
-	Stream string `toml:"stream"`
+	Opens  bool   `toml:"opens,omitempty"`
+	Closes string `toml:"closes,omitempty"`
+	Stream string `toml:"stream,omitempty"`
 
-	Returns     string `toml:"returns"`
-	ReturnsInto string `toml:"returns-into"`
-	MayBeNull   bool   `toml:"may-be-null"`
-	NoReturn    bool   `toml:"no-return"`
+	Returns     string `toml:"returns,omitempty"`
+	ReturnsInto string `toml:"returns-into,omitempty"`
+	MayBeNull   bool   `toml:"may-be-null,omitempty"`
+	NoReturn    bool   `toml:"no-return,omitempty"`
 
-	Outside string   `toml:"outside"`
-	Fails   *Failure `toml:"fails"`
-	Safer   string   `toml:"safer"`
+	Outside string   `toml:"outside,omitempty"`
+	Fails   *Failure `toml:"fails,omitempty"`
+	Safer   string   `toml:"safer,omitempty"`
 
-	Before string `toml:"before"`
-	After  string `toml:"after"`
-	Body   string `toml:"body"`
+	Before string `toml:"before,omitempty"`
+	After  string `toml:"after,omitempty"`
+	Body   string `toml:"body,omitempty"`
 }
 
 // AccessDefinition is an Access as it is written. Either At or String names the pointer.
 type AccessDefinition struct {
-	At     string `toml:"at"`
-	String string `toml:"string"`
-	Offset string `toml:"offset"`
-	Count  string `toml:"count"`
-	Most   string `toml:"most"`
-	When   string `toml:"when"`
-	Copied bool   `toml:"copied"`
-	From   string `toml:"from"`
+	At     string `toml:"at,omitempty"`
+	String string `toml:"string,omitempty"`
+	Offset string `toml:"offset,omitempty"`
+	Count  string `toml:"count,omitempty"`
+	Most   string `toml:"most,omitempty"`
+	When   string `toml:"when,omitempty"`
+	Copied bool   `toml:"copied,omitempty"`
+	From   string `toml:"from,omitempty"`
 }
 
 // AllocationDefinition is an Allocation as it is written.
 type AllocationDefinition struct {
-	Size string `toml:"size"`
-	Set  bool   `toml:"set"`
+	Size string `toml:"size,omitempty"`
+	Set  bool   `toml:"set,omitempty"`
 }
 
 // resolver turns a definition's names into an entry's indexes, and keeps the first error.

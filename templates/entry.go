@@ -102,8 +102,8 @@ type Allocation struct {
 
 // Failure is what a function does when it fails.
 type Failure struct {
-	Result string `toml:"result"` // a C expression
-	Errno  string `toml:"errno"`  // a name such as ENOMEM, or empty
+	Result string `toml:"result,omitempty"` // a C expression
+	Errno  string `toml:"errno,omitempty"`  // a name such as ENOMEM, or empty
 }
 
 // Accepts reports whether a call with so many arguments fits the entry.

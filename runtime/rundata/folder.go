@@ -14,16 +14,17 @@ const DefaultRun = "default"
 
 // Run lists the files of one named run.
 type Run struct {
-	Name     string
-	Dir      string
-	Flags    []string
-	Findings string   // empty if there were none
-	Logs     []string // the other logs of JSON lines
+	Name        string
+	Dir         string
+	Flags       []string
+	Findings    string   // empty if there were none
+	Logs        []string // the other logs of JSON lines
+	Checkpoints []string
 }
 
 // Files lists all that programs have written for the run.
 func (r Run) Files() []string {
-	files := slices.Concat(r.Flags, r.Logs)
+	files := slices.Concat(r.Flags, r.Logs, r.Checkpoints)
 	if r.Findings != "" {
 		files = append(files, r.Findings)
 	}
@@ -63,6 +64,8 @@ func Runs(dataDir string) ([]Run, error) {
 			runs = append(runs, Run{Name: strings.TrimPrefix(dir, top+string(filepath.Separator)), Dir: dir})
 		}
 		switch run := &runs[indexes[dir]]; {
+		case filepath.Ext(path) == checkpointExtension:
+			run.Checkpoints = append(run.Checkpoints, path)
 		case filepath.Ext(path) == ".flags":
 			run.Flags = append(run.Flags, path)
 		case entry.Name() == "findings.jsonl":

@@ -51,7 +51,7 @@ static struct checkpoint *map_checkpoint(const char *text, bool is_expectation) 
         for (const char *c = strings[i]; *c; c++)
             hash = (hash ^ (unsigned char)*c) * 0x100000001B3;
     char name[48];
-    snprintf(name, sizeof name, "checkpoints/%016" PRIx64, hash);
+    snprintf(name, sizeof name, "%016" PRIx64 ".checkpoint", hash);
     int file = bist_open_data(place.data_dir, name, O_RDWR | O_CREAT);
     if (file < 0)
         return &unrecorded_checkpoint;

@@ -1,8 +1,8 @@
 /* Failure injection: making a call that allocates or does I/O fail.
  *
  * The option "fail" is FILE:LINE, FILE:LINE:COLUMN, where FILE is the end of a path, or the number of a call. The call
- * fails once, the first time that it is reached. With "list_failable", each site that is reached is appended to the
- * run's file failable-1: path, line, column and callee, each ended by a zero byte. */
+ * fails once, the first time that it is reached. Each site that is reached is appended to the file that
+ * "list_failable" names: path, line, column and callee, each ended by a zero byte. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -50,11 +50,11 @@ static bool is_newly_listed(bist_site site) {
 static void list_failable(const struct bist_place *place) {
     char record[PATH_MAX + 256];
     int size = snprintf(record, sizeof record, "%s%c%u%c%u%c%.200s", place->path, 0, place->line, 0, place->column, 0, place->text) + 1;
-    int file = bist_open_data(place->data_dir, "failable-1", O_WRONLY | O_CREAT | O_APPEND);
+    int file = open(bist_option("list_failable"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file < 0)
         return;
     if (size <= (int)sizeof record && write(file, record, (size_t)size) < 0)
-        bist_data_failed(place->data_dir, errno);
+        bist_data_failed(bist_option("list_failable"), errno);
     close(file);
 }
 

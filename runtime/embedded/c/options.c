@@ -8,7 +8,7 @@ static struct {
     const char *name, *value;
 } options[] = {
     {"fail", NULL},  /* make the call at FILE:LINE[:COLUMN], or the n-th call that can fail, do so */
-    {"list_failable", NULL}, /* list the calls that could be made to fail, for bist run --inject */
+    {"list_failable", NULL}, /* append the calls that could be made to fail to this file, for bist run --inject */
     {"halt", NULL},  /* 1: raise SIGTRAP at the first error, for a debugger, and then stop */
     {"leaks", NULL}, /* 0: do not search for leaks */
     {"log", NULL},   /* append findings to this file instead of writing them to stderr */
