@@ -48,8 +48,10 @@ func (r *Result) verdict(t Trial) string {
 		return "the program aborted"
 	case !t.Outcome.Failed():
 		return "the program went on, and exited with status 0"
+	case t.Outcome.Signal != 0:
+		return "the program was " + t.Outcome.String()
 	}
-	return "the program " + strings.Replace(t.Outcome.String(), "exit status", "exited with status", 1)
+	return fmt.Sprint("the program exited with status ", t.Outcome.Status)
 }
 
 // Print writes each trial with the setting that replays it, and a summary. The name is the program's.
