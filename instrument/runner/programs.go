@@ -59,9 +59,11 @@ func Build(ctx context.Context, builder *build.Builder, sources []preproc.Source
 			mains = append(mains, result.Source)
 		}
 	}
-	if _, err := testmode.Check(checked, options); err != nil {
+	static, err := testmode.Conclude(checked, options)
+	if err != nil {
 		return nil, err
 	}
+	set.Warnings = append(set.Warnings, static.Warnings...)
 	for _, result := range project.Each(ctx, "linking", mains, func(source preproc.Source) (*build.Program, error) {
 		i := slices.IndexFunc(objects, func(o *build.Object) bool { return project.AbsPath(o.Source) == project.AbsPath(source) })
 		if i < 0 {

@@ -2,8 +2,8 @@
 //
 // Any object may end up in a link that bist never sees, so each carries the runtime as top-level assembly, in a COMDAT
 // group of which the linker keeps one. The object with main carries the allocator in a second group. Where bist does
-// see the link, an empty group of that name goes first and displaces it, and the allocator goes last, as an archive:
-// any other allocator then wins, and a shared library gets none.
+// see the link, it takes that copy out again and puts the allocator last, as an archive: any other allocator then
+// wins, and a shared library gets none.
 package runtimelib
 
 import (
@@ -35,7 +35,7 @@ const (
 
 var compileFlags = []string{
 	"-std=gnu11", "-O2", "-g0", "-fPIC", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-fno-stack-protector", "-fno-common",
-	"-fno-verbose-asm", "-w",
+	"-fvisibility=hidden", "-fno-verbose-asm", "-w",
 }
 
 // abiPrefixes holds the beginnings of the flags that choose the target or the C library.
@@ -89,7 +89,7 @@ func For(ctx context.Context, source preproc.Source, dataDir string) (*Library, 
 	if strings.Contains(command[0], "/") && !filepath.IsAbs(command[0]) {
 		command[0] = filepath.Join(source.Dir, command[0])
 	}
-	key := toolcache.Key(slices.Concat(command[1:], []string{toolcache.ProgramStamp(command[0]), sourcesKey()})...)
+	key := toolcache.Key(slices.Concat(command[1:], compileFlags, []string{toolcache.ProgramStamp(command[0]), sourcesKey()})...)
 	dir, err := toolcache.Entry(cacheKind, key, filepath.Join(dataDir, "cache"), func(dir string) error {
 		return maker{ctx, command, dir}.all()
 	})
@@ -115,7 +115,6 @@ func (l *Library) Imports() ([]string, error) {
 
 // LinkArguments returns a link's arguments with the runtime among them, and with the allocator if asked.
 func (l *Library) LinkArguments(arguments []string, allocator bool) []string {
-	arguments = slices.Concat([]string{filepath.Join(l.dir, "no-allocator.o")}, arguments)
 	if allocator {
 		arguments = append(arguments, "-Wl,-u,malloc", filepath.Join(l.dir, "allocator.a"))
 	}
@@ -145,11 +144,9 @@ func (m maker) all() error {
 		return err
 	})
 	group.Go(func() (err error) {
+		// An object that has lost its allocator still has the group, which would displace the archive's.
 		allocatorImports, err = m.part("allocator", embedded.Allocator, allocatorGroup, allocatorGroup+"_last")
-		if err != nil {
-			return err
-		}
-		return m.assemble("no-allocator", inGroup("", allocatorGroup))
+		return err
 	})
 	if err := group.Wait(); err != nil {
 		return err
@@ -158,12 +155,12 @@ func (m maker) all() error {
 }
 
 // part makes NAME.inc and NAME.a from a source, each in its group, and returns the C library's names in it.
-func (m maker) part(name, source, textGroup, archiveGroup string) ([]string, error) {
+func (m maker) part(name, source, group, archiveGroup string) ([]string, error) {
 	assembly, err := m.run(slices.Concat(compileFlags, []string{"-S", "-o", "-", "-x", "c", filepath.Join("src", source)})...)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.write(name+".inc", asC(inGroup(assembly, textGroup))); err != nil {
+	if err := m.write(name+".inc", asC(inGroup(assembly, group))); err != nil {
 		return nil, err
 	}
 	if err := m.assemble(name, inGroup(assembly, archiveGroup)); err != nil {

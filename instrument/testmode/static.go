@@ -1,7 +1,10 @@
 package testmode
 
 import (
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"bist/internal/atomicfile"
 	"bist/internal/finding"
@@ -9,51 +12,69 @@ import (
 	"bist/runtime/rundata"
 )
 
-// Digest is what the static checks need of a text.
+// Digest is what is left to do for a text once its unit has been dropped. It can be stored with encoding/gob.
 type Digest struct {
 	ID    string
-	Files []string // the project's files that it was made from
-	Code  *analysis.File
+	Files []string       // the project's files that it was made from
+	Code  *analysis.File // nil where only coverage is wanted
+
+	unwritten *rundata.Map // nil in a digest that has been stored
 }
 
-// WriteMap stores the unit's map in the data folder.
-func (t *Text) WriteMap() error {
-	return atomicfile.Write(rundata.MapPath(t.options.DataDir, t.ID), t.Output.Probes.Map.Encode(), 0o666)
-}
-
-// Digest returns the text's digest. It has no code where only coverage is wanted.
+// Digest returns the text's digest.
 func (t *Text) Digest() Digest {
-	digest := Digest{ID: t.ID, Files: t.Files()}
+	digest := Digest{ID: t.ID, Files: t.Files(), unwritten: t.Output.Probes.Map}
 	if !t.options.CoverageOnly {
 		digest.Code = analysis.Digest(t.Unit, t.options.Templates)
 	}
 	return digest
 }
 
-// Check returns the static findings of some units, and puts each into the maps of the units that hold its file.
-func Check(digests []Digest, options Options) ([]finding.Finding, error) {
-	if options.CoverageOnly {
-		return nil, nil
+// WriteMap stores the unit's map, without static findings.
+func (t *Text) WriteMap() error { return writeMap(t.options.DataDir, t.Output.Probes.Map) }
+
+func writeMap(dataDir string, m *rundata.Map) error {
+	return atomicfile.Write(rundata.MapPath(dataDir, m.ID), m.Encode(), 0o666)
+}
+
+// Static is the outcome of the static checks.
+type Static struct {
+	Findings []finding.Finding
+	Warnings []string
+}
+
+// Conclude checks some units as one program, and stores each one's map with the findings in its files.
+func Conclude(digests []Digest, options Options) (static Static, err error) {
+	var result *analysis.Result
+	if !options.CoverageOnly {
+		var files []*analysis.File
+		for _, digest := range digests {
+			files = append(files, digest.Code)
+		}
+		result = analysis.Check(files, analysis.Options{Templates: options.Templates, Enabled: options.Settings.Enabled})
+		static.Findings = result.Plain()
+		for _, failure := range result.Failed {
+			static.Warnings = append(static.Warnings, "bist: warning: a fault in bist itself left a function out of the static checks: "+failure)
+		}
 	}
-	var files []*analysis.File
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, digest := range digests {
-		files = append(files, digest.Code)
+		var variables []rundata.Variable
+		if result != nil {
+			variables = result.Variables(digest.Code)
+		}
+		group.Go(func() (err error) {
+			m := digest.unwritten
+			if m == nil {
+				if m, err = rundata.ReadMap(rundata.MapPath(options.DataDir, digest.ID)); err != nil {
+					return err
+				}
+			}
+			elsewhere := func(f finding.Finding) bool { return !slices.Contains(digest.Files, f.File) }
+			m.SetStatic(slices.DeleteFunc(slices.Clone(static.Findings), elsewhere), variables)
+			return writeMap(options.DataDir, m)
+		})
 	}
-	findings := analysis.Check(files, analysis.Options{Templates: options.Templates, Enabled: options.Settings.Enabled}).Plain()
-	for _, digest := range digests {
-		own := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !slices.Contains(digest.Files, f.File) })
-		path := rundata.MapPath(options.DataDir, digest.ID)
-		m, err := rundata.ReadMap(path)
-		if err != nil {
-			return nil, err
-		}
-		if len(own) == 0 && len(m.Findings) == 0 {
-			continue
-		}
-		m.SetStatic(own, nil)
-		if err := atomicfile.Write(path, m.Encode(), 0o666); err != nil {
-			return nil, err
-		}
-	}
-	return findings, nil
+	return static, group.Wait()
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"syscall"
 
+	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
-	"bist/internal/finding"
 )
 
 // manifestName, in the mark folder, carries the format's version.
@@ -74,8 +74,8 @@ type manifest struct {
 	Entries map[string]*entry
 	// Files holds all that bist wrote, and so may delete. A copy has the stamp of its original.
 	Files map[string]stamp
-	// Findings holds the static findings of the units whose identities give CheckedKey.
-	Findings   []finding.Finding
+	// Static is the outcome of checking the units whose identities give CheckedKey.
+	Static     testmode.Static
 	CheckedKey string
 }
 

@@ -85,9 +85,10 @@ func Write(ctx context.Context, p *project.Project, output string, options testm
 	if err := w.mirrorAll(items); err != nil {
 		return nil, err
 	}
-	if result.Findings, err = w.check(units); err != nil {
+	if err := w.check(units); err != nil {
 		return nil, err
 	}
+	result.Findings, result.Warnings = w.next.Static.Findings, append(result.Warnings, w.next.Static.Warnings...)
 	return result, w.finish()
 }
 
@@ -131,30 +132,29 @@ func (w *writer) keep(unit project.Result[*Unit], items listing, result *Result)
 	return nil
 }
 
-// check returns the static findings, and looks for them anew only if a unit has changed.
-func (w *writer) check(units []project.Result[*Unit]) ([]finding.Finding, error) {
+// check runs the static checks and writes the maps, unless no unit has changed.
+func (w *writer) check(units []project.Result[*Unit]) (err error) {
 	var ids []string
 	changed := false
 	units = slices.DeleteFunc(slices.Clone(units), func(unit project.Result[*Unit]) bool { return unit.Err != nil })
 	for _, unit := range units {
 		ids, changed = append(ids, unit.Value.entry.ID), changed || !unit.Value.Unchanged
 	}
-	w.next.CheckedKey, w.next.Findings = toolcache.Key(ids...), w.previous.Findings
+	w.next.CheckedKey, w.next.Static = toolcache.Key(ids...), w.previous.Static
 	if !changed && w.next.CheckedKey == w.previous.CheckedKey {
-		return w.next.Findings, nil
+		return nil
 	}
 	var digests []testmode.Digest
 	for _, unit := range units {
 		u := unit.Value
 		if u.Unchanged && !load(w.marked(u.entry.ID), &u.digest) {
 			os.Remove(w.marked(u.entry.ID))
-			return nil, errors.New(w.marked(u.entry.ID) + " was damaged; run the command again")
+			return errors.New(w.marked(u.entry.ID) + " was damaged; run the command again")
 		}
 		digests = append(digests, u.digest)
 	}
-	var err error
-	w.next.Findings, err = testmode.Check(digests, w.options)
-	return w.next.Findings, err
+	w.next.Static, err = testmode.Conclude(digests, w.options)
+	return err
 }
 
 // finish writes what depends on all the units, and deletes the side files and digests that none needs.

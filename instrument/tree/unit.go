@@ -48,7 +48,7 @@ func (w *writer) unit(ctx context.Context, source preproc.Source) (*Unit, error)
 	if err != nil {
 		return nil, err
 	}
-	err = cmp.Or(text.WriteMap(), store(w.marked(text.ID), &unit.digest), writeChanged(target, parts))
+	err = cmp.Or(store(w.marked(text.ID), &unit.digest), writeChanged(target, parts))
 	unit.entry.Sides, unit.entry.Written = used, stampOf(target)
 	return unit, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -101,11 +102,14 @@ func (c *call) compile(ctx context.Context, path, output string, turn <-chan str
 		if c.Show {
 			return show(job)
 		}
-		if err := job.Text.WriteMap(); err != nil {
-			return err
-		}
-		if err = job.Run(ctx, c.scratch); err == nil {
-			return c.record(job.Text, options, path)
+		recorded := make(chan error, 1)
+		go func() { recorded <- record(job.Text, options, path != "-") }()
+		err = job.Run(ctx, c.scratch)
+		if unrecorded := <-recorded; err == nil {
+			if unrecorded != nil {
+				os.Remove(output) // or make would not come back for it
+			}
+			return unrecorded
 		}
 	}
 	if ctx.Err() != nil || c.Show {
@@ -161,17 +165,23 @@ func (c *call) options(source preproc.Source) (testmode.Options, error) {
 	return options, err
 }
 
-// record keeps what later commands need to know of a source.
-func (c *call) record(text *testmode.Text, options testmode.Options, path string) error {
-	if path == "-" {
-		return nil
+// record keeps what later commands need: the unit's map with its static findings, and the flags of a named source.
+func record(text *testmode.Text, options testmode.Options, named bool) error {
+	_, err := project.Contained(text.Source, func(preproc.Source) (testmode.Static, error) {
+		return testmode.Conclude([]testmode.Digest{text.Digest()}, options)
+	})
+	if err != nil {
+		err = text.WriteMap()
+	}
+	if err != nil || !named {
+		return err
 	}
 	return project.Record(options.DataDir, text.Source)
 }
 
 // diagnosticArguments returns the arguments that make the compiler judge a source, and write its dependency file.
 func (c *call) diagnosticArguments(source preproc.Source, path string) []string {
-	arguments := slices.Concat(source.Flags, c.line.Words(cflags.Depend))
+	arguments := slices.Concat(source.Flags, c.line.Words(cflags.Depend, cflags.Trace))
 	if c.line.Has("-MD", "-MMD") {
 		// The compiler would derive these two from its output.
 		target := cmp.Or(c.line.Value("-o"), stem(filepath.Base(path))+".o")
@@ -182,7 +192,23 @@ func (c *call) diagnosticArguments(source preproc.Source, path string) []string 
 			arguments = append(arguments, "-MQ", target)
 		}
 	}
-	return append(arguments, "-DBIST_TEST", "-fsyntax-only", "-x", "c", source.Path)
+	stage := []string{"-fsyntax-only"}
+	if c.wantsFlowWarnings() {
+		// This stops after gcc's early passes, for a fifth of the time of a whole compilation.
+		stage = []string{"-S", "-flto", "-fno-fat-lto-objects", "-o", filepath.Join(c.scratch, "diagnosed.s")}
+	}
+	return slices.Concat(arguments, stage, []string{"-DBIST_TEST", "-x", "c", source.Path})
+}
+
+// wantsFlowWarnings reports whether the build asks for warnings, such as -Wreturn-type, that gcc finds only after it
+// has checked the syntax. clang finds all of its own before.
+func (c *call) wantsFlowWarnings() bool {
+	path, _ := exec.LookPath(c.compiler[0])
+	path, _ = filepath.EvalSymlinks(path)
+	return strings.Contains(filepath.Base(c.compiler[0])+filepath.Base(path), "gcc") && !c.line.Has("-w") &&
+		slices.ContainsFunc(c.line, func(a cflags.Argument) bool {
+			return a.Role == cflags.Compile && strings.HasPrefix(a.Option, "-W") && !strings.HasPrefix(a.Option, "-Wno-")
+		})
 }
 
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }

@@ -12,11 +12,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
+	"bist/internal/atomicfile"
 	"bist/internal/datadir"
 	"bist/internal/settings"
 	"bist/preproc"
@@ -115,12 +117,25 @@ func (c *call) links() bool {
 }
 
 func (c *call) link(ctx context.Context, line cflags.Line) error {
-	arguments := line.All()
-	if line.Has("-x") {
-		arguments = append(arguments, "-x", "none")
+	for i, argument := range line {
+		if argument.Role != cflags.Input {
+			continue
+		}
+		if object := runtimelib.WithoutAllocator(argument.Value); object != nil {
+			path := filepath.Join(c.scratch, strconv.Itoa(i), filepath.Base(argument.Value))
+			if err := atomicfile.Write(path, object, 0o666); err != nil {
+				return err
+			}
+			line[i].Words = []string{path}
+		}
 	}
+	// With no source left, clang would call the flags for sources unused.
+	arguments := line.Without(func(a cflags.Argument) bool { return a.Role == cflags.Preprocess || a.Role == cflags.Depend }).All()
 	if line.Has("-x") || slices.ContainsFunc(line, isOtherSource) {
-		arguments = append(arguments, "-DBIST_TEST")
+		arguments = append(line.All(), "-DBIST_TEST")
+	}
+	if value := line.Value("-x"); value != "" && value != "none" {
+		arguments = append(arguments, "-x", "none")
 	}
 	library, err := runtimelib.For(ctx, preproc.Source{Dir: c.dir, Compiler: c.compiler, Flags: line.SourceFlags()}, datadir.In(c.dir))
 	if err != nil {

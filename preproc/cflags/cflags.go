@@ -15,6 +15,7 @@ const (
 	Compile    Role = iota // anything not listed below: it may matter to every stage
 	Preprocess             // -I, -D, -include and their kin
 	Depend                 // -MD and its kin: a dependency file on the side
+	Trace                  // -v, -H, -P, -save-temps: they show the compiler's work, or change how it is shown
 	Link                   // -l, -L, -Wl, -shared: only the linker cares
 	Stage                  // -c, -S, -E: where the compiler stops
 	Output                 // -o
@@ -62,6 +63,15 @@ func first(words []string) Argument {
 	if role, known := plainOptions[word]; known {
 		argument.Role = role
 		return argument
+	}
+	// CMake hands clang a precompiled header this way.
+	if len(words) >= 4 && word == "-Xclang" && words[2] == "-Xclang" {
+		switch words[1] {
+		case "-include":
+			return Argument{Words: words[:4], Role: Preprocess, Option: word}
+		case "-include-pch": // it would keep the header's text out of the preprocessor's output
+			return Argument{Words: words[:4], Role: Trace, Option: word}
+		}
 	}
 	for _, option := range valueOptions {
 		value, matches := strings.CutPrefix(word, option.name)

@@ -27,6 +27,7 @@ var valueOptions = []struct {
 	{"-Wp,", joined, Preprocess},
 	{"-finput-charset=", joined, Preprocess},
 
+	{"-save-temps=", joined, Trace},
 	{"-MF", either, Depend}, {"-MT", either, Depend}, {"-MQ", either, Depend}, {"-MJ", either, Depend},
 
 	{"-l", either, Link}, {"-L", either, Link}, {"-T", either, Link}, {"-u", either, Link}, {"-z", either, Link},
@@ -46,7 +47,9 @@ var valueOptions = []struct {
 var plainOptions = map[string]Role{
 	"-c": Stage, "-S": Stage, "-E": Stage, "-M": Stage, "-MM": Stage, "-fsyntax-only": Stage,
 	"-MD": Depend, "-MMD": Depend, "-MP": Depend, "-MG": Depend, "-Wp,-MP": Depend,
-	"-undef": Preprocess, "-nostdinc": Preprocess, "-H": Preprocess, "-C": Preprocess, "-CC": Preprocess, "-P": Preprocess,
+	"-undef": Preprocess, "-nostdinc": Preprocess,
+	"-v": Trace, "-H": Trace, "-C": Trace, "-CC": Trace, "-P": Trace, "-dM": Trace, "-dD": Trace, "-save-temps": Trace,
+	"-fdirectives-only": Trace, "-fpch-preprocess": Trace, "-frewrite-includes": Trace,
 	"-shared": Link, "-static": Link, "-static-pie": Link, "-pie": Link, "-no-pie": Link, "-r": Link, "-s": Link,
 	"-rdynamic": Link, "-nostdlib": Link, "-nostartfiles": Link, "-nodefaultlibs": Link, "-nolibc": Link,
 	"-static-libgcc": Link, "-shared-libgcc": Link, "-static-libstdc++": Link, "-symbolic": Link,
