@@ -90,7 +90,11 @@ func (f Function) Build(ctx context.Context, p *project.Project) (_ *Driver, err
 	if err != nil {
 		return nil, err
 	}
-	home := objects[slices.IndexFunc(objects, func(o *build.Object) bool { return o.Defines(f.Name) })]
+	at := slices.IndexFunc(objects, func(o *build.Object) bool { return o.Defines(f.Name) })
+	if at < 0 {
+		return nil, fmt.Errorf("%s is only inline, so no test can call it", f.Name)
+	}
+	home := objects[at]
 	source := preproc.Source{Path: filepath.Join(builder.Dir(), "driver.c"), Dir: home.Source.Dir, Compiler: home.Source.Compiler,
 		Flags: append(slices.Clip(home.Source.Flags), "-w", "-std=gnu11")}
 	if err := os.WriteFile(source.Path, []byte(call.Source()+driverSource), 0o666); err != nil {

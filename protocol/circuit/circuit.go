@@ -56,11 +56,6 @@ func (c *Circuit) Possible(conditions ...Bool) bool {
 	return result == 1
 }
 
-// Found returns an unknown's value in the solution that the last call of Possible found.
-func (c *Circuit) Found(unknown Int) *big.Int {
-	return value(unknown, func(bit Bool) bool { return bit.Var() <= c.solver.MaxVar() && c.solver.Value(bit) })
-}
-
 // Extreme returns the least or the greatest value that x has where the conditions, which must be possible, hold.
 func (c *Circuit) Extreme(x Int, greatest bool, conditions []Bool) *big.Int {
 	conditions, chosen := slices.Clip(conditions), map[Bool]bool{}

@@ -34,10 +34,14 @@ func Suite(m *mealy.Table, extra int) ([][]int, error) {
 	if _, _, found := separation.Inseparable(); found {
 		return countStates(m, separation, m.States()+extra)
 	}
-	const workLimit, attempts = 20_000_000, 200
+	const workLimit, attempts = 12_000_000, 200
 	random := rand.New(rand.NewPCG(1, 1))
+	t := firstTuning
+	if len(m.Next) > 10_000 {
+		t.beam = 2 // with many inputs to choose from, a wider beam gains little
+	}
 	var best *builder
-	for work, attempt, t := 0, 0, firstTuning; work < workLimit && attempt < attempts; attempt++ {
+	for work, attempt := 0, 0; work < workLimit && attempt < attempts; attempt++ {
 		b := newBuilder(m, separation, extra, t, random)
 		b.build()
 		if best == nil || b.size < best.size {

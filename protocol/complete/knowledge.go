@@ -18,11 +18,12 @@ type knowledge struct {
 	states int
 	access [][]int
 
-	child  []class // by class and input
-	state  []int32 // the model's state
-	parent []class // outside the basis
-	via    []int32 // the input from the parent
-	ends   [][]int // the tests that end in the class, and so can go on from it without a reset
+	child  []class   // by class and input
+	tried  [][]int32 // the inputs that have a child
+	state  []int32   // the model's state
+	parent []class   // outside the basis
+	via    []int32   // the input from the parent
+	ends   [][]int   // the tests that end in the class, and so can go on from it without a reset
 
 	proven [][]int32 // for each state, the cells of the proven transitions into it
 	tests  [][]int
@@ -59,6 +60,7 @@ func (k *knowledge) newClass(state int, parent class, via int) class {
 		k.child = append(k.child, unknown)
 	}
 	k.state, k.parent, k.via, k.ends = append(k.state, int32(state)), append(k.parent, parent), append(k.via, int32(via)), append(k.ends, nil)
+	k.tried = append(k.tried, nil)
 	return class(len(k.state) - 1)
 }
 
@@ -74,6 +76,9 @@ func (k *knowledge) next(c class, input int) class { return k.child[int(c)*k.Inp
 
 func (k *knowledge) link(from class, input int, to class) {
 	cell := int(from)*k.Inputs + input
+	if k.child[cell] == unknown {
+		k.tried[from] = append(k.tried[from], int32(input))
+	}
 	k.child[cell] = to
 	if k.inBasis(to) {
 		k.proven[to] = append(k.proven[to], int32(cell))
@@ -89,11 +94,9 @@ func (k *knowledge) apart(a, b class) bool {
 	if x == y {
 		return false
 	}
-	for input, c := range k.child[int(a)*k.Inputs : int(a+1)*k.Inputs] {
-		if c == unknown {
-			continue
-		}
-		if d := k.next(b, input); d != unknown && (k.Output[x+input] != k.Output[y+input] || k.apart(c, d)) {
+	for _, i := range k.tried[a] {
+		input := int(i)
+		if d := k.next(b, input); d != unknown && (k.Output[x+input] != k.Output[y+input] || k.apart(k.next(a, input), d)) {
 			return true
 		}
 	}

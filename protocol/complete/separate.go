@@ -139,7 +139,7 @@ func (b *builder) extend(from *trial, input int) (t trial, farthest int, ok bool
 			t.cost += b.entryCost(from.at)
 		}
 	}
-	b.work += len(from.rivals) + 4
+	b.work += len(from.rivals) + 10
 	for _, r := range from.rivals {
 		cell := int(r.state)*b.Inputs + input
 		r.state = b.Next[cell]

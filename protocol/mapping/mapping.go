@@ -110,19 +110,15 @@ func (m *Mapping) parse(text string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Inputs)) {
 		e := &inputEntry{}
-		if m.inputs[name] = e; meta.PrimitiveDecode(file.Inputs[name], &e.Line) != nil {
-			e.Line, err = nil, meta.PrimitiveDecode(file.Inputs[name], e)
-		}
-		if err = cmp.Or(err, e.compile()); err != nil {
+		m.inputs[name] = e
+		if err := cmp.Or(decodeEntry(&meta, file.Inputs[name], e, &e.Form), e.compile()); err != nil {
 			return fmt.Errorf("input %q: %w", name, err)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Outputs)) {
 		e := &outputEntry{}
-		if m.outputs[name] = e; meta.PrimitiveDecode(file.Outputs[name], &e.Line) != nil {
-			e.Line, err = nil, meta.PrimitiveDecode(file.Outputs[name], e)
-		}
-		if err = cmp.Or(err, e.compile()); err != nil {
+		m.outputs[name] = e
+		if err := cmp.Or(decodeEntry(&meta, file.Outputs[name], e, &e.Form), e.compile()); err != nil {
 			return fmt.Errorf("output %q: %w", name, err)
 		}
 	}
@@ -140,6 +136,15 @@ func (m *Mapping) parse(text string) error {
 		}
 	}
 	return nil
+}
+
+// decodeEntry reads a table, or a string, which is short for a table with a line.
+func decodeEntry[E inputEntry | outputEntry](meta *toml.MetaData, value toml.Primitive, entry *E, form *Form) error {
+	if line := ""; meta.PrimitiveDecode(value, &line) == nil {
+		form.Line = &line
+		return nil
+	}
+	return meta.PrimitiveDecode(value, entry)
 }
 
 func (f *Form) compile() (err error) {
