@@ -44,6 +44,7 @@ if a program fails by itself, and 2 if one could not be built.`,
 	c.flags = addCFlags(command)
 	addModeFlags(command, &c.mode)
 	command.Flags().StringVar(&c.options.Stdin, "stdin", "", "give each program this `FILE` as its input")
+	command.Flags().BoolVar(&c.options.Inject, "inject", false, "then rerun, failing each reached allocation or I/O call in turn")
 	command.Flags().Func("timeout", "end a program after this `TIME`, such as 2 or 2s or 1m", func(text string) (err error) {
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			text += "s"
@@ -58,6 +59,9 @@ if a program fails by itself, and 2 if one could not be built.`,
 
 func (c *runCommand) run(command *cobra.Command, paths []string) error {
 	ctx, stderr := command.Context(), command.ErrOrStderr()
+	if c.options.Inject && c.mode.CoverageOnly {
+		return errors.New("--inject needs the checks that --coverage-only leaves out")
+	}
 	if dash := command.ArgsLenAtDash(); dash >= 0 {
 		paths, c.options.Args = paths[:dash], paths[dash:]
 	}
@@ -89,12 +93,16 @@ func (c *runCommand) run(command *cobra.Command, paths []string) error {
 	}
 	// Ctrl-C is how a server is stopped, and its report is still wanted.
 	clean, err := writeRunReport(context.WithoutCancel(ctx), stderr, p, set)
+	faults := 0
+	if err == nil && c.options.Inject {
+		faults, err = set.Inject(ctx, c.options, stderr)
+	}
 	switch {
 	case err != nil:
 		return err
 	case !complete || ctx.Err() != nil:
 		return statusIncomplete
-	case !clean:
+	case !clean || faults > 0:
 		return statusFindings
 	}
 	return nil

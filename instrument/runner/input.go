@@ -6,9 +6,11 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"golang.org/x/term"
 )
 
-// input gives each of several programs the same standard input.
+// input gives each of several runs the same standard input.
 type input struct {
 	file *os.File
 	// replay is set for a pipe, which the first program's buffered read would empty for all.
@@ -16,7 +18,7 @@ type input struct {
 	start  int64 // where a regular file stood at first; otherwise -1
 }
 
-func newInput(path string, programs int) (*input, error) {
+func newInput(path string, many bool) (*input, error) {
 	in := &input{file: os.Stdin, start: -1}
 	if path != "" {
 		var err error
@@ -32,7 +34,7 @@ func newInput(path string, programs int) (*input, error) {
 		return nil, fmt.Errorf("%s is a folder, and cannot be the input", in.file.Name())
 	case info.Mode().IsRegular():
 		in.start, err = in.file.Seek(0, io.SeekCurrent)
-	case info.Mode()&os.ModeDevice == 0 && programs > 1:
+	case info.Mode()&os.ModeDevice == 0 && many:
 		in.replay = &recording{source: in.file}
 	}
 	return in, err
@@ -88,4 +90,12 @@ func (r *recording) chunk(i int) []byte {
 	}
 	r.chunks.Store(i, chunk)
 	return chunk
+}
+
+// unattended is next for a run that must not wait for the keyboard: a terminal gives no input at all.
+func (in *input) unattended() (*os.File, func(), error) {
+	if term.IsTerminal(int(in.file.Fd())) {
+		return nil, func() {}, nil
+	}
+	return in.next()
 }

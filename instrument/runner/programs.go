@@ -33,6 +33,8 @@ type Set struct {
 	Sources  []project.Result[*build.Object]
 	Programs []*Program
 	Warnings []string
+
+	input *input
 }
 
 // ErrSource is the error of a program whose own source failed.

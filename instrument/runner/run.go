@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"bist/instrument/build"
+	"bist/instrument/inject"
 	"bist/runtime/rundata"
 )
 
@@ -18,22 +20,22 @@ type Options struct {
 	Args    []string
 	Stdin   string // a file; empty for bist's own input
 	Timeout time.Duration
+	Inject  bool // Set.Inject is to follow
 	// Announce is called before each program starts.
 	Announce func(*Program)
 }
 
 // Run runs the programs that were built, one after another, on bist's own streams. After an interruption it runs no
 // more, and those that it did not reach have no RunName.
-func (s *Set) Run(ctx context.Context, options Options) error {
-	in, err := newInput(options.Stdin, len(s.Programs))
-	if err != nil {
+func (s *Set) Run(ctx context.Context, options Options) (err error) {
+	if s.input, err = newInput(options.Stdin, len(s.Programs) > 1 || options.Inject); err != nil {
 		return err
 	}
 	for _, program := range s.Programs {
 		if program.Err != nil || ctx.Err() != nil {
 			continue
 		}
-		stdin, done, err := in.next()
+		stdin, done, err := s.input.next()
 		if err != nil {
 			return err
 		}
@@ -51,6 +53,24 @@ func (s *Set) Run(ctx context.Context, options Options) error {
 		}
 	}
 	return nil
+}
+
+// Inject reruns each program that has run, failing each of its calls in turn, and returns how many trials went wrong.
+func (s *Set) Inject(ctx context.Context, options Options, w io.Writer) (faults int, err error) {
+	for _, program := range s.Programs {
+		if program.RunName == "" || program.Err != nil || ctx.Err() != nil {
+			continue
+		}
+		result, err := inject.Run(ctx, program.Built, inject.Options{
+			Args: options.Args, Timeout: options.Timeout, Stdin: s.input.unattended, RunName: program.RunName,
+		})
+		if err != nil {
+			return faults, err
+		}
+		result.Print(w, program.Name)
+		faults += result.Faults()
+	}
+	return faults, nil
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]`)
