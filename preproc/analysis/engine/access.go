@@ -152,7 +152,7 @@ func (m *machine) isTrusted(s *state, v value) bool {
 		return true
 	}
 	symbol, known := &m.symbols[v.sym], s.fact(v.sym)
-	return (known == nil || known.tested != silent) && m.isTrusted(s, value{sym: symbol.a}) && m.isTrusted(s, value{sym: symbol.b})
+	return symbol.blur == sharp && (known == nil || known.tested != silent) && m.isTrusted(s, value{sym: symbol.a}) && m.isTrusted(s, value{sym: symbol.b})
 }
 
 func bytes(n int64) string {

@@ -1,6 +1,10 @@
 package engine
 
-import "bist/preproc/analysis/ir"
+import (
+	"slices"
+
+	"bist/preproc/analysis/ir"
+)
 
 // leave sends the states at the end of a block along its edges.
 func (m *machine) leave(b *ir.Block, states []*state) {
@@ -108,8 +112,11 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 		if tested = silent; !lap.holds(to) && !m.countsToConstant(c, lap) {
 			m.doubtEarlyEnd(s, lap)
 		}
-	} else if s.lastGuess = s.trace; m.site(b.Test.Site).Macro {
-		tested = silent // a macro tests for all of its users
+	} else if s.lastGuess = s.trace; m.site(b.Test.Site).Macro || b.Test.A >= 0 && b.Test.B >= 0 {
+		tested = silent // a macro tests for all of its users, and a comparison of variables suspects no one value
+	}
+	if !m.symbols[c.sym].chosen && !slices.ContainsFunc(m.frame.Params, func(p ir.Param) bool { return p.Slot == b.Test.A && p.Slot >= 0 }) {
+		s.lastDeepGuess = s.trace
 	}
 	if c.sym != number {
 		m.assume(s, c, tested)

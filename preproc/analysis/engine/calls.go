@@ -26,6 +26,7 @@ func (m *machine) invokeAll(states []*state, in *ir.Instr, moment uint64) []*sta
 	after := make([]*state, 0, len(states))
 	for _, s := range states {
 		m.moment, m.serial = moment, 0
+		m.turn++
 		for i, arg := range c.Args {
 			c.values[i] = m.known(m.get(s, arg.Value))
 		}
@@ -58,7 +59,7 @@ func (m *machine) invoke(s *state, c *call, after []*state) []*state {
 		m.leaveUnset(s, object)
 		m.set(s, c.in.Dst, value{sym: object, origin: anywhere})
 	case target.isLibraryCall(c.Call):
-		return m.callLibrary(s, c, target.entry, after)
+		return m.callLibrary(s, c, target, after)
 	case target != nil && target.function != nil:
 		return m.callFunction(s, c, target.function, after)
 	default:
@@ -108,7 +109,27 @@ func (m *machine) callUnknown(s *state, c *call, target *global) {
 	if target == nil && c.in.Type.Bits == 0 && mayNotReturn(c.site.Subject) || target != nil && target.mayNotReturn && c.Unused {
 		m.silenceAll(s)
 	}
-	m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.Args, func(a ir.Arg) bool { return a.Type.Pointer }))
+	if target == nil || !m.computePure(s, c, target) {
+		m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.values, func(v value) bool { return v.sym != number }))
+	}
+}
+
+// computePure gives a library function that depends on nothing but one number, such as isdigit or fabs, the same
+// result each time.
+func (m *machine) computePure(s *state, c *call, target *global) bool {
+	name := strings.TrimLeft(strings.TrimPrefix(target.Name, "__builtin"), "_")
+	pure := target.entry != nil && target.entry.Family == "math" || strings.HasPrefix(name, "is") || strings.HasPrefix(name, "to") ||
+		strings.HasSuffix(name, "abs")
+	if !pure || !target.System || len(c.Args) != 1 || c.Args[0].Type.Pointer || c.Args[0].Record || c.in.B != ir.None {
+		return false
+	}
+	v := c.values[0]
+	id := m.term(term, ir.Invoke, v.sym, number, v.offset, int64(target.index), domainOf(c.in.Type))
+	if v.sym == number {
+		m.symbols[id].blur = blurred
+	}
+	m.set(s, c.in.Dst, value{sym: id, origin: anywhere})
+	return true
 }
 
 // handOver gives an argument to code that may do anything with it.
@@ -185,67 +206,21 @@ func (m *machine) callFunction(s *state, c *call, callee *function, after []*sta
 	return m.applySummary(s, c, callee, sum, after)
 }
 
-// What a callee may cost, in steps, for it to be run again: where a fault is likely, where it gets or leaves a
-// hazard, and where it merely gets something known.
-const (
-	costForFault, costForHazard, costForKnown = 20000, 1500, 60
-	deepestCall                               = 8
-)
-
-func (m *machine) worthRunning(s *state, c *call, callee *function, sum *summary) bool {
-	if m.frame.depth >= deepestCall || sum.cost > costForFault || m.steps > m.budget {
-		return false
-	}
-	limit := 0
-	if sum.lively || sum.suspect {
-		limit = costForHazard
-	}
-	for i, v := range c.values[:min(len(c.values), len(callee.Params), mostParameters)] {
-		limit = max(limit, m.argumentWorth(s, m.resolve(s, v), i, c.Args[i], sum))
-	}
-	for i := range s.cells {
-		if g := m.symbols[s.cells[i].base].global; g != nil && callee.effects.mentions.has(g.class()) && m.isHazard(s.cells[i].value, true) {
-			limit = max(limit, costForHazard)
-		}
-	}
-	// The later half of the budget is kept for the function's own code.
-	return sum.cost <= limit && (limit == costForFault || m.steps+sum.cost < m.budget/2) || sum.cost <= costForKnown/4
-}
-
-func (m *machine) argumentWorth(s *state, v value, i int, arg ir.Arg, sum *summary) int {
-	root := m.rootOf(v)
-	known, symbol := s.fact(root), &m.symbols[root]
-	dead := known != nil && known.released != silent
-	switch {
-	case v.origin == silent:
-		return 0
-	case sum.needed.has(i) && (dead || v.isZero()):
-		return costForFault
-	case dead || v.sym == number && sum.operands.has(i) && !(arg.Type.Pointer && arg.Value < 0):
-		return costForHazard
-	case v.sym == number || v.sym > number && m.symbols[v.sym].kind == predicate:
-		return costForKnown
-	case !symbol.isObject():
-		return 0
-	}
-	for _, read := range sum.reads {
-		cells, _ := s.overlapping(v.sym, v.offset+read.offset, v.offset+read.offset+read.size)
-		if read.parameter == i && len(cells) > 0 && cells[0].isUnset() && cells[0].value.origin != silent {
-			return costForFault
-		}
-	}
-	if symbol.kind == literalObject && !sum.written.has(i) && !sum.freed.has(i) && !sum.escaped.has(i) {
-		return costForKnown
-	}
-	return costForHazard
-}
-
 // descend runs a callee on the caller's state.
 func (m *machine) descend(s *state, c *call, callee *function, after []*state) []*state {
 	entered := *s
 	m.step(s, called, c.site)
 	callStep, moment := s.trace, m.moment
+	if m.frame.depth == 0 {
+		m.calledAt = m.steps
+	}
+	raised := m.raised
+	m.raised = nil
 	fr := m.run(callee, s, c.values, c.site)
+	m.raised = raised
+	if m.frame.depth == 0 {
+		m.inCallees += m.steps - m.calledAt
+	}
 	m.passUp(&entered, fr)
 	var exits []*state
 	for _, e := range fr.exits {
@@ -254,10 +229,11 @@ func (m *machine) descend(s *state, c *call, callee *function, after []*state) [
 				f.tested = silent // a callee tests for all of its callers
 			}
 		}
-		// Where the caller's data chose the way out, the caller may know which it is.
+		// Where the caller's data chose the way out, the caller may know which it is. What is left unset still counts
+		// if the caller could have told, from its own arguments or from a result.
 		for _, peer := range fr.exits {
-			if peer != e && e.share < fr.share*0.99 {
-				m.silenceUnshared(e, peer, false)
+			if peer != e && e.share < fr.share*nearlyAll {
+				m.silenceUnshared(e, peer, callee.Returns == ir.Scalar{} && e.lastDeepGuess > callStep)
 			}
 		}
 	}
@@ -357,6 +333,10 @@ func (m *machine) applyOutcome(s *state, c *call, sum *summary, o outcome) {
 		} else if sum.freed.has(i) {
 			m.escape(s, v)
 		}
+	}
+	if 0 < sum.returns && sum.returns <= len(c.values) && c.in.B == ir.None {
+		m.set(s, c.in.Dst, c.values[sum.returns-1])
+		return
 	}
 	if sum.acquires == input || !c.in.Type.Pointer || o.result.isSingle() {
 		if m.giveResult(s, c, o.result, sum.chosen); o.result.isSingle() && len(sum.outcomes) > 1 {

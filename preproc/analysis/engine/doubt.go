@@ -34,11 +34,11 @@ func (m *machine) weigh(s *state, peers []*state, id sym, b *ir.Block) {
 	}
 }
 
-// wasTested reports whether another branch has depended on what a symbol is made of, with a result that is lost.
+// wasTested reports whether other branches have depended on all that a symbol is made of, with results that are lost.
 func (m *machine) wasTested(id, by sym, b *ir.Block, remembered bool) bool {
 	symbol := &m.symbols[id]
 	if symbol.kind == term || symbol.kind == predicate {
-		return m.wasTested(symbol.a, by, b, remembered) || m.wasTested(symbol.b, by, b, remembered)
+		return (symbol.a == number || m.wasTested(symbol.a, by, b, remembered)) && (symbol.b == number || m.wasTested(symbol.b, by, b, remembered))
 	}
 	return symbol.testedBy != number && symbol.testedIn != b && (symbol.testedBy != by || !remembered)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"bist/internal/finding"
@@ -47,11 +48,14 @@ type event struct {
 	site   *ir.Site
 	unit   *unit
 	before eventID
+	share  float32 // of the state that took a step
 	kind   eventKind
+	// variable marks the declaration of a scalar whose address is never taken.
+	variable bool
 }
 
 func (m *machine) event(kind eventKind, u *unit, site *ir.Site, before eventID) eventID {
-	m.events = append(m.events, event{site, u, before, kind})
+	m.events = append(m.events, event{site: site, unit: u, before: before, kind: kind})
 	return eventID(len(m.events) - 1)
 }
 
@@ -61,6 +65,7 @@ func (m *machine) eventHere(kind eventKind, site int32) eventID {
 
 func (m *machine) step(s *state, kind eventKind, site *ir.Site) {
 	s.trace = m.event(kind, m.frame.unit, site, s.trace)
+	m.events[s.trace].share = float32(s.share)
 	s.length++
 }
 
@@ -85,6 +90,7 @@ type fault struct {
 	// settled marks a fault that no other lap of a loop can undo.
 	settled bool
 
+	turn                int   // tells apart the states of one step
 	at, block, fullRuns int32 // in the frame that holds the fault: its own, or a caller's
 	finding             Finding
 }
@@ -94,7 +100,10 @@ func (m *machine) raise(s *state, f *fault) {
 	if m.rehearsing > 0 || f.site.Line == 0 {
 		return
 	}
-	if f.unit == nil {
+	if slices.ContainsFunc(m.raised, func(g *fault) bool { return g.faultKey == f.faultKey && g.turn == m.turn }) {
+		return
+	}
+	if f.turn = m.turn; f.unit == nil {
 		f.unit, f.trace, f.length, f.share, f.certain = m.frame.unit, s.trace, s.length, s.share, f.is != ""
 		f.lastGuess = s.lastGuess
 	}
@@ -109,11 +118,12 @@ func (m *machine) record(at int32, states int) {
 	fr := m.frame
 	for len(m.raised) > 0 {
 		best, share, certain, settled := m.raised[0], 0.0, 0, true
-		key, hits := best.faultKey, 0
+		key, hits, tests := best.faultKey, 0, map[eventID]float64{}
 		m.raised = slices.DeleteFunc(m.raised, func(f *fault) bool {
 			if f.faultKey != key {
 				return false
 			}
+			tests[f.origin] = float64(m.events[f.origin].share)
 			if hits++; f.length < best.length {
 				best = f
 			}
@@ -123,6 +133,13 @@ func (m *machine) record(at int32, states int) {
 		full := certain >= states
 		if hits < states && best.origin == anywhere && best.rule == finding.NullDereference && fr.Code[at].Op == ir.Invoke {
 			continue // a literal NULL is passed on purpose, and suits some of the paths
+		}
+		tested := 0.0
+		for _, origin := range slices.Sorted(maps.Keys(tests)) {
+			tested += tests[origin]
+		}
+		if !full && share < nearlyAll*tested {
+			continue // a branch since the test that the value is known from may well be what guards against it
 		}
 		best.at, best.block, best.share, best.certain, best.fullRuns = at, fr.block, share, full && settled, int32(truth(full))
 		i := slices.IndexFunc(fr.faults, func(f *fault) bool { return f.faultKey == key && f.at == at })
@@ -139,7 +156,6 @@ func (m *machine) record(at int32, states int) {
 
 // passUp raises a callee's faults at its call, where the caller's state makes them likely enough.
 func (m *machine) passUp(s *state, callee *frame) {
-	const nearlyAll, half = 0.99, 0.49
 	for _, f := range callee.faults {
 		if m.top.verdict.seen == nil {
 			m.top.verdict.seen = map[faultKey]bool{}

@@ -121,7 +121,7 @@ func (m *machine) printString(s *state, c *libraryCall, conversion format.Conver
 	if precision >= 0 {
 		return min(d.low, limit), min(d.high, precision)
 	}
-	c.produced.measured = c.produced.measured && (d.high < unbounded/2 || m.isMeasured(length))
+	c.produced.measured = c.produced.measured && (d.high < unbounded/2 || m.isMeasured(length) || m.asksForLength(c, i))
 	return d.low, d.high
 }
 

@@ -12,6 +12,7 @@ import (
 type libraryCall struct {
 	*call
 	*templates.Entry
+	target *global
 	// produced is the length of the text that a printf makes.
 	produced text
 	// raised counts the faults before the call, so that a faulty call is not also called risky.
@@ -31,8 +32,9 @@ func (c *libraryCall) width(i templates.Index) int64 {
 	return 0
 }
 
-func (m *machine) callLibrary(s *state, site *call, e *templates.Entry, after []*state) []*state {
-	c := &libraryCall{call: site, Entry: e, raised: len(m.raised)}
+func (m *machine) callLibrary(s *state, site *call, target *global, after []*state) []*state {
+	e := target.entry
+	c := &libraryCall{call: site, target: target, Entry: e, raised: len(m.raised)}
 	for _, stream := range e.Streams {
 		if stream != e.Closes && m.isGiven(s, c, stream) {
 			m.checkPointer(s, c.values[stream], m.argument(site, int(stream)))
@@ -310,6 +312,7 @@ func (m *machine) libraryResult(s *state, c *libraryCall) {
 		length := m.lengthOf(s, c.values[0], c.width(0), c.Args[0].Room)
 		m.symbols[length.sym].measured = length.sym != number
 		m.set(s, c.in.Dst, length)
+	case m.computePure(s, c.call, c.target):
 	case c.is("rand", "random"):
 		m.giveResult(s, c.call, between(0, 1<<31-1), true)
 	default:

@@ -130,7 +130,7 @@ func (m *machine) release(s *state, pointer value, how eventKind, u use) {
 	default:
 		known.status, known.released = known.status&^owned|freed, m.event(how, m.frame.unit, u.site, silent)
 		m.parameters.freed |= m.parameterBit(root)
-		m.parameters.releases = true
+		m.parameters.releases = m.parameters.releases || s.share > half && m.symbols[root].kind == input
 		if how == released {
 			s.erase(root, least, most)
 		}

@@ -130,7 +130,8 @@ func (m *machine) runLoop(head int32) {
 		for laps := 1; ; laps++ {
 			l.left = false
 			m.runBlocks(head, l.end, l)
-			again := !l.left && m.steps-start < unrollingSteps || laps == 1 && slices.ContainsFunc(fr.pending[head], m.holdsBlocks)
+			again := !l.left && m.steps-start < unrollingSteps ||
+				laps == 1 && slices.ContainsFunc(fr.pending[head], func(s *state) bool { return m.holdsBlocks(s) || m.maySet(s, l) })
 			if len(fr.pending[head]) == 0 {
 				return
 			} else if !again || thrifty {
@@ -230,9 +231,15 @@ func (m *machine) mayChange(s *state, c *cell, root sym, l *loop) bool {
 	return l.movesPointers || c.fill || !m.symbols[m.rootOf(c.value)].isObject()
 }
 
+func isLoud(v value) bool { return v.sym == unset && v.origin != silent }
+
+// maySet reports whether a loop assigns a variable that is unset in a state.
+func (m *machine) maySet(s *state, l *loop) bool {
+	return slices.ContainsFunc(l.assignments, func(a assignment) bool { return isLoud(m.get(s, a.slot)) })
+}
+
 func (m *machine) needsRehearsal(s *state, l *loop) bool {
-	isLoud := func(v value) bool { return v.sym == unset && v.origin != silent }
-	return slices.ContainsFunc(l.assignments, func(a assignment) bool { return isLoud(m.get(s, a.slot)) }) ||
+	return m.maySet(s, l) ||
 		l.touchesMemory && (m.holdsBlocks(s) || slices.ContainsFunc(s.cells, func(c cell) bool { return isLoud(c.value) }))
 }
 
@@ -243,7 +250,7 @@ func (m *machine) keepWhatLasts(s *state, ends []*state, l *loop) {
 	}
 	for _, a := range l.assignments {
 		v := m.get(s, a.slot)
-		if v.sym == unset && !slices.ContainsFunc(ends, func(end *state) bool { return m.get(end, a.slot) == v }) {
+		if v.sym == unset && !slices.ContainsFunc(ends, func(end *state) bool { return isLoud(m.get(end, a.slot)) }) {
 			m.set(s, a.slot, value{sym: unset})
 		}
 	}

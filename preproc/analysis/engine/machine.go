@@ -20,10 +20,13 @@ type machine struct {
 	loops          blur
 
 	steps, budget int
-	parameters    parameterUse
-	tracksWrites  bool
-	rehearsing    int      // faults are not recorded
-	raised        []*fault // by the step at hand
+	// inCallees counts the steps of the calls that have returned, and calledAt is the step at which the next began.
+	inCallees, calledAt, allowance int
+	parameters                     parameterUse
+	tracksWrites                   bool
+	turn                           int      // counts the steps of single states
+	rehearsing                     int      // faults are not recorded
+	raised                         []*fault // by the step at hand
 
 	spare          []*state
 	copied, merged []cell
@@ -73,6 +76,7 @@ func (m *machine) analyse(f *function) {
 		}
 	}()
 	m.top, m.frame, m.steps, m.budget = f, nil, 0, baseBudget+budgetPerInstruction*len(f.Code)
+	m.inCallees, m.allowance = 0, baseAllowance+allowancePerInstruction*len(f.Code)
 	m.symbols, m.events, m.parameters, m.epoch = m.symbols[:0], append(m.events[:0], event{}, event{}), parameterUse{}, 1
 	if len(m.interned) > 512 || m.interned == nil {
 		m.interned = map[uint64]sym{}
@@ -114,6 +118,9 @@ func (m *machine) run(f *function, s *state, args []value, call *ir.Site) *frame
 	}
 	for range f.Slots {
 		s.slots = append(s.slots, value{sym: unset, origin: anywhere}) // as for a declaration that a goto skips
+	}
+	for _, slot := range f.Skipped {
+		s.slots[fr.base+int(slot)] = m.fresh(notNull, blurred)
 	}
 	for i, p := range f.Params {
 		switch {
@@ -164,6 +171,7 @@ func (m *machine) runBlock(index int32) {
 		} else {
 			for _, s := range states {
 				m.moment, m.serial = moment+uint64(i), 0
+				m.turn++
 				m.execute(s, in)
 			}
 		}
@@ -194,7 +202,9 @@ func (m *machine) execute(s *state, in *ir.Instr) {
 	case ir.Move:
 		m.set(s, in.Dst, m.assigned(m.get(s, in.A), in))
 	case ir.Declare:
-		m.set(s, in.Dst, value{sym: unset, origin: m.eventHere(declared, in.Site)})
+		origin := m.eventHere(declared, in.Site)
+		m.events[origin].variable = true
+		m.set(s, in.Dst, value{sym: unset, origin: origin})
 	case ir.Allocate:
 		m.set(s, in.Dst, m.newLocal(s, in))
 	case ir.Expire:
@@ -213,7 +223,7 @@ func (m *machine) execute(s *state, in *ir.Instr) {
 		m.set(s, in.Dst, m.index(s, m.get(s, in.A), m.get(s, in.B), in.Size))
 	case ir.Bound:
 		m.checkIndex(s, m.get(s, in.A), in)
-	case ir.Load, ir.Store, ir.Copy, ir.Zero:
+	case ir.Reach, ir.Load, ir.Store, ir.Copy, ir.Zero:
 		m.access(s, in)
 	case ir.Convert:
 		m.set(s, in.Dst, m.convert(s, m.get(s, in.A), in.Type))
@@ -254,7 +264,7 @@ func (m *machine) bitField(s *state, in *ir.Instr) value {
 
 func (m *machine) access(s *state, in *ir.Instr) {
 	address := m.known(m.get(s, in.A)).plus(in.Offset)
-	use := use{site: m.site(in.Site), writes: in.Op != ir.Load}
+	use := use{site: m.site(in.Site), writes: in.Op != ir.Load && in.Op != ir.Reach}
 	if !m.checkAccess(s, address, constant(in.Size), use) {
 		address = m.fresh(anything, blurred)
 	}
@@ -265,14 +275,15 @@ func (m *machine) access(s *state, in *ir.Instr) {
 			s.erase(address.sym, address.offset, address.offset+in.Size) // so that it is reported once
 		}
 	case ir.Store:
-		m.write(s, address, in.Size, cell{value: m.assigned(m.get(s, in.B), in), class: in.Class})
+		v := m.assigned(m.get(s, in.B), in)
+		if isLoud(v) && !m.isPrivate(s, m.rootOf(address)) {
+			v = m.storedUnset(s, v, in)
+		}
+		m.write(s, address, in.Size, cell{value: v, class: in.Class})
 	case ir.Zero:
 		m.write(s, address, in.Size, cell{value: constant(0), fill: true})
 	case ir.Copy:
 		from := m.known(m.get(s, in.B))
-		if use.writes = false; !m.checkAccess(s, from, constant(in.Size), use) {
-			from = m.fresh(anything, blurred)
-		}
 		m.copyBytes(s, address, from, in.Size)
 	}
 }

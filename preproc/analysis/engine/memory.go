@@ -360,7 +360,7 @@ func (m *machine) loadConstant(root sym, start, end int64, in *ir.Instr) (value,
 	if !g.Const && !g.Static {
 		// A file that is not among those checked may write it; a null pointer is surely waiting for that.
 		v.origin = silent
-		return v, !in.Type.Pointer || !v.isZero()
+		return v, !in.Type.Pointer || !v.isZero() || len(g.Items) > 1
 	}
 	return v, true
 }

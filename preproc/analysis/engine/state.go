@@ -14,7 +14,9 @@ type state struct {
 
 	trace     eventID // the last step of its shortest path
 	lastGuess eventID // the last undecided branch that was not a loop's test
-	length    int32
+	// lastDeepGuess is the last one on anything but a plain argument or the outside world.
+	lastDeepGuess eventID
+	length        int32
 	// share is the part of the function's calls that come this way, taking each undecided branch on its inputs as even.
 	share float64
 	// shaky marks a state that rests on an assumption, so that its faults are never errors.
@@ -26,6 +28,9 @@ type state struct {
 
 	print fingerprint
 }
+
+// Shares that count as all calls, and as half of them.
+const nearlyAll, half = 0.99, 0.49
 
 type status uint8
 

@@ -139,7 +139,7 @@ func (m *machine) putString(s *state, address, size value, width int64) {
 
 // writeString is for a function that writes a string and is not told how much room it has.
 func (m *machine) writeString(s *state, c *libraryCall, a templates.Access, address, size value, exact bool, u use) {
-	measured := exact && m.isMeasured(size)
+	measured := exact && (m.isMeasured(size) || m.asksForLength(c, len(c.Args)-1))
 	if c.Format != nil && c.produced.known {
 		size, measured = m.fresh(between(c.produced.least+1, c.produced.most+1), blurred), c.produced.measured
 		if c.produced.least == c.produced.most {
@@ -169,6 +169,20 @@ func (m *machine) writeString(s *state, c *libraryCall, a templates.Access, addr
 func (m *machine) isMeasured(v value) bool {
 	symbol := &m.symbols[max(v.sym, number)]
 	return v.sym > number && (symbol.measured || m.isMeasured(value{sym: symbol.a}))
+}
+
+// asksForLength reports an argument that the function also passes to strlen, or to a function of its own named so.
+func (m *machine) asksForLength(c *libraryCall, i int) bool {
+	fr, text := m.frame, m.site(c.Args[i].Site).Text
+	for j := range fr.Code {
+		if in := &fr.Code[j]; in.Op == ir.Invoke {
+			callee, args := fr.globalAt(in.A), fr.Calls[in.Offset].Args
+			if callee != nil && len(args) > 0 && m.site(args[0].Site).Text == text && strings.Contains(strings.ToLower(callee.Name), "len") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // checkRisk warns of a write that cannot be shown to fit. Where the room is unknown, so that nothing could be shown,

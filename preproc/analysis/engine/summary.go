@@ -17,7 +17,7 @@ type parameterUse struct {
 	// needed holds those that it dereferences on every path, and reads what it reads there before writing.
 	needed parameterSet
 	reads  []parameterRead
-	// releases says that it frees or closes anything at all.
+	// releases says that it mostly frees or closes something which it did not acquire.
 	releases bool
 }
 
@@ -32,6 +32,8 @@ type summary struct {
 	outcomes []outcome // none if it never returns
 	// acquires is heapObject or streamObject if each result is null or a new object that the caller must release.
 	acquires symbolKind
+	// returns counts from 1 the parameter that it always returns, or is 0.
+	returns int
 	// chosen marks a result that only the outside world decides.
 	chosen bool
 	cost   int // in steps
@@ -67,7 +69,7 @@ func (m *machine) noteWrite(s *state, root sym) {
 
 func (m *machine) noteDereference(s *state, root sym) {
 	bit := m.parameterBit(root)
-	if m.parameters.operands |= bit; s.share > 0.99 {
+	if m.parameters.operands |= bit; s.share > nearlyAll {
 		m.parameters.needed |= bit
 	}
 }
@@ -83,7 +85,7 @@ func (m *machine) noteOperand(v value) {
 func (m *machine) noteRead(s *state, address value, size int64) {
 	const mostReads = 16
 	read := parameterRead{int(m.symbols[address.sym].parameter) - 1, address.offset, size}
-	if reads := m.parameters.reads; read.parameter >= 0 && s.share > 0.49 && len(reads) < mostReads &&
+	if reads := m.parameters.reads; read.parameter >= 0 && s.share > half && len(reads) < mostReads &&
 		!s.has(address.sym, escaped) && !slices.Contains(reads, read) {
 		m.parameters.reads = append(reads, read)
 	}
@@ -92,8 +94,16 @@ func (m *machine) noteRead(s *state, address value, size int64) {
 func (m *machine) summarise(top *frame) summary {
 	sum := summary{cost: m.steps, chosen: len(top.exits) > 0}
 	acquiresAlways := true
-	for _, s := range top.exits {
+	var results []domain
+	for i, s := range top.exits {
 		result := s.slots[0]
+		parameter := 0
+		if result.sym > number && result.offset == 0 {
+			parameter = int(m.symbols[result.sym].parameter)
+		}
+		if i == 0 || sum.returns != parameter {
+			sum.returns = parameter * int(truth(i == 0))
+		}
 		root, d := m.rootOf(result), m.domain(s, result)
 		if s.has(root, owned) && result.sym == root && result.offset == 0 {
 			sum.acquires = m.symbols[root].kind
@@ -104,9 +114,14 @@ func (m *machine) summarise(top *frame) summary {
 			d = anything
 		}
 		sum.chosen = sum.chosen && result.sym > number && m.symbols[result.sym].chosen
-		sum.lively = sum.lively || result.isZero() && top.Returns.Pointer || m.symbols[root].isObject() || m.leavesHazard(s)
-		m.escape(s, result)
-		sum.outcomes = addOutcome(sum.outcomes, m.outcomeOf(s, d))
+		sum.lively = sum.lively || s.has(root, owned) || s.share > nearlyAll && m.leavesHazard(s)
+		results = append(results, d)
+	}
+	for i, s := range top.exits {
+		if sum.returns == 0 {
+			m.escape(s, s.slots[0])
+		}
+		sum.outcomes = addOutcome(sum.outcomes, m.outcomeOf(s, results[i]))
 	}
 	if sum.parameterUse = m.parameters; !acquiresAlways {
 		sum.acquires = input
@@ -117,7 +132,12 @@ func (m *machine) summarise(top *frame) summary {
 }
 
 func (m *machine) leavesHazard(s *state) bool {
-	return slices.ContainsFunc(s.cells, func(c cell) bool { return m.symbols[c.base].global != nil && m.isHazard(c.value, true) })
+	if result := s.slots[0]; m.isHazard(result, false) && (result.sym != number || result.offset == 0 && m.top.Returns.Pointer) {
+		return true
+	}
+	return slices.ContainsFunc(s.cells, func(c cell) bool {
+		return m.symbols[c.base].global != nil && m.isHazard(c.value, true) && (c.value.sym != number || c.value.offset == 0)
+	})
 }
 
 func (m *machine) outcomeOf(s *state, result domain) outcome {

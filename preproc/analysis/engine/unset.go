@@ -20,6 +20,22 @@ func (m *machine) usedUnset(s *state, v value, in *ir.Instr) {
 	m.silenceOrigin(s, v.origin)
 }
 
+// storedUnset is for an unset variable that is stored where the engine cannot see who uses it. That is only a copy,
+// so it is never an error; but code has no reason to publish a variable that it has not set.
+func (m *machine) storedUnset(s *state, v value, in *ir.Instr) value {
+	born := m.events[v.origin]
+	if born.site == nil || !born.variable || v.offset != 0 {
+		return v
+	}
+	site := m.site(in.Site)
+	m.raise(s, &fault{
+		faultKey: faultKey{site, finding.Uninitialized}, origin: v.origin,
+		may: fmt.Sprintf("`%s` may be uninitialized when it is stored in `%s`", born.site.Text, site.Text),
+	})
+	m.silenceOrigin(s, v.origin)
+	return value{sym: unset}
+}
+
 // readUnset is for unset bytes that a library function uses.
 func (m *machine) readUnset(s *state, origin eventID, u use, what string) {
 	if origin == silent {

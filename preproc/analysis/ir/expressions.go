@@ -58,7 +58,11 @@ func (l *lowering) value(e *syntax.Expr) Operand {
 		return l.constant(l.literal(e))
 	case syntax.Name, syntax.Deref, syntax.Index, syntax.Member, syntax.Compound:
 		if !e.Type.IsScalar() && e.Type.Kind != syntax.Opaque {
-			return l.address(e)
+			address := l.address(e)
+			if root := e.Root(); e.Type.IsRecord() && root.X != nil && root.Kind != syntax.Compound && root.X.Type.Kind == syntax.Pointer {
+				l.emit(Instr{Op: Reach, Dst: None, A: address, B: None, Size: e.Type.Size, Site: l.site(e, root.X)})
+			}
+			return address
 		}
 		return l.load(l.locate(e, true), e)
 	case syntax.Address:

@@ -90,7 +90,9 @@ func (l *lowering) variable(s *syntax.Symbol) Operand {
 	r, seen := l.variables[s]
 	if !seen {
 		r = l.register()
-		l.variables[s] = r
+		if l.variables[s] = r; !inSlot(s) {
+			l.f.Skipped = append(l.f.Skipped, r) // until assignSlots knows better
+		}
 	}
 	return r
 }

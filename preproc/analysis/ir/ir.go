@@ -57,8 +57,10 @@ func (u *Unit) Position(s *Site) finding.Position {
 
 // Function is a function definition.
 type Function struct {
-	Global    int32
-	Params    []Param
+	Global int32
+	Params []Param
+	// Skipped lists the slots of the local objects whose declarations a jump may skip.
+	Skipped   []Operand
 	Returns   Scalar
 	Slots     int32
 	Blocks    []Block // in reverse postorder
@@ -127,6 +129,7 @@ const (
 	BitField           // Dst = a stand-in address for the bit-field Class at A+Offset
 	Index              // Dst = A + B*Size
 	Bound              // A must index an array of Size elements
+	Reach              // the place must be readable
 	Load               // Dst = the place
 	Store              // the place = B
 	Copy               // the place = the bytes at B

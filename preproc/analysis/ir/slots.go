@@ -121,6 +121,10 @@ func assignSlots(f *Function, registers int) {
 		reach(r, -1)
 	}
 	slots := shareSlots(f, lives)
+	f.Skipped = slices.DeleteFunc(f.Skipped, func(r Operand) bool { return !slices.Contains(liveIn[0], r) })
+	for i, r := range f.Skipped {
+		f.Skipped[i] = slots[r]
+	}
 	for i := range f.Blocks {
 		f.eachOperand(i, func(r *Operand, _ int32, _ bool) { *r = slots[*r] })
 		if b := &f.Blocks[i]; b.Joins {

@@ -533,3 +533,34 @@ int guarded_division(int a, int b) {
         d = a - b;
     return (b ? a / b : 0) + (d ? a / d : 0) + (int)(1.0 / 0);
 }
+
+int declared_before_the_cases(int c) {
+    switch (c) {
+        int n, *p;
+    case 1:
+        p = &n;
+        *p = 1;
+        return n;
+    }
+    return 0;
+}
+
+static const char *describe(char *text, double d) {
+    if (__builtin_isnan(d))
+        return "none";
+    text[0] = 0;
+    return text;
+}
+void same_test_in_callee(double d) {
+    char text[4];
+    if (__builtin_isnan(d))
+        return;
+    describe(text, d);
+    puts(text);
+}
+
+struct sort { const char *name; } sorts[] = {{"name"}, {"size"}, {NULL}};
+void table_with_sentinel(void) {
+    for (int k = 0; sorts[k].name; k++)
+        printf("%s%c", sorts[k].name, sorts[k + 1].name ? ',' : '\n');
+}

@@ -261,3 +261,26 @@ void constructor_forgets(void) {
         use(1);
     free(n);
 }
+
+void published(struct point *out) {
+    int x;
+    out->x = x; // want warning uninitialized
+}
+
+static void fill_both(char *a, char *b) { *a = *b = 0; }
+void two_arguments_on_one_path(int c) {
+    char a[4], b[4];
+    if (c)
+        fill_both(a, b);
+    printf("%s%s", a, b); // want warning uninitialized
+}
+
+int set_by_one_letter(const char *mode) {
+    int exclusive, reading = 0;
+    for (; *mode; mode++)
+        if (*mode == 'r')
+            reading = 1;
+        else if (*mode == 'x')
+            exclusive = 1;
+    return reading ? exclusive + 1 : 0; // want warning uninitialized
+}
