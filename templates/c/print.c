@@ -36,6 +36,7 @@ struct print_item {
 struct printing {
     struct bist_format format;
     int first; /* the argument that the first conversion takes, or -1 for a va_list, whose types are unknown */
+    int list;  /* the argument that a va_list is */
     va_list start, cursor;
     int next, sequential;
     bool faulty, lost; /* lost: the arguments can no longer be followed */
@@ -193,6 +194,9 @@ static bool points_to_integer(int argument, size_t size) {
            ((passed.target_kind == 'i' || passed.target_kind == 'u') && passed.target_size == size);
 }
 
+/* The argument to name in a report. */
+static int printed_argument(const struct printing *printing, int argument) { return argument < 0 ? printing->list : argument; }
+
 /* Returns the most elements that the string can print, and cuts the precision where it has no end. */
 static size_t check_printed_string(struct printing *printing, struct print_item *item, int argument, union print_value *value) {
     size_t width = item->conversion == 'S' || item->letter == 'l' ? sizeof(wchar_t) : 1, growth = width > printing->format.width ? MB_LEN_MAX : 1;
@@ -211,6 +215,7 @@ static size_t check_printed_string(struct printing *printing, struct print_item 
         return sizeof "(null)";
     }
     int whole = 1;
+    argument = printed_argument(printing, argument);
     size_t length = bist_string(argument, value->pointer, width, most, &whole);
     note_source(printing, argument, value->pointer, (length + (length < most)) * width);
     if (!whole) {
@@ -223,7 +228,7 @@ static size_t check_printed_string(struct printing *printing, struct print_item 
 static void check_count_target(struct printing *printing, const struct print_item *item, int argument, void *target) {
     if (!points_to_integer(argument, item->size)) {
         refuse_argument(printing, item, argument, PRINT_POINTER);
-    } else if (bist_writing(argument, target, item->size) < item->size) {
+    } else if (bist_writing(printed_argument(printing, argument), target, item->size) < item->size) {
         printing->faulty = true;
     } else if (printing->rendered) {
         uint64_t count = printing->length;
@@ -422,6 +427,7 @@ void *bist_check_print_list(int shape, struct bist_print_target *target, const v
         bist_stop();
     printing.format = (struct bist_format){format, width, 0};
     printing.first = shape & BIST_TAKES_LIST ? -1 : shape >> BIST_FIRST_SHIFT;
+    printing.list = place + 1;
     printing.faulty = false;
     printing.rendered = NULL;
     printing.target = target ? target->bist_to : NULL;

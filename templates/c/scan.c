@@ -22,6 +22,7 @@ struct scan_target {
 struct scanning {
     struct bist_format format;
     int first; /* the argument that the first conversion takes, or -1 for a va_list */
+    int list;  /* the argument that a va_list is */
     size_t longest_word;
     void **pointers;
     struct scan_target *targets;
@@ -161,7 +162,7 @@ static void prepare_scan_target(struct scanning *scanning, const struct bist_sca
         if (passed.kind != 'p' || passed.target_size < item->size)
             target->given = NULL;
     } else if (!target->given) {
-        bist_writing(argument, NULL, item->size);
+        bist_writing(argument < 0 ? scanning->list : argument, NULL, item->size);
     }
     size_t size = scanned_size(scanning, item);
     target->room = bist_room(argument, target->given);
@@ -182,7 +183,7 @@ static void settle_scan_target(const struct scanning *scanning, const struct bis
         bist_expose(*(void **)stored);
     }
     if (target->scratch && target->given) {
-        size_t safe = bist_writing(scanning->first < 0 ? -1 : scanning->first + index, target->given, size);
+        size_t safe = bist_writing(scanning->first < 0 ? scanning->list : scanning->first + index, target->given, size);
         if (is_string && safe == size && !bist_is_read_only(target->given)) {
             size_t extent = (word_extent(stored) + 2 * item->size - 1) / item->size * item->size;
             safe = bist_min(extent > size ? extent : size, target->room);
@@ -269,7 +270,7 @@ static void *next_scan_pointer(int argument, va_list *list) {
 
 int bist_scan(int shape, void (*function)(void), const void *source, const void *format, va_list list) {
     size_t width = shape & BIST_WIDE ? sizeof(wchar_t) : 1;
-    struct scanning scanning = {{format, width, 0}, shape & BIST_TAKES_LIST ? -1 : shape >> BIST_FIRST_SHIFT, WORD_BYTES, NULL, NULL};
+    struct scanning scanning = {{format, width, 0}, shape & BIST_TAKES_LIST ? -1 : shape >> BIST_FIRST_SHIFT, (shape & 0xFF) + 1, WORD_BYTES, NULL, NULL};
     int whole = 1;
     bist_string(shape & 0xFF, format, width, BIST_UNBOUNDED, &whole);
     if (!whole)

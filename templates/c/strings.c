@@ -73,7 +73,9 @@ bist_size bist_check_compare(const void *a, const void *b, bist_size most, bist_
     return check_compare_slowly(a, b, most, width, folds_case);
 }
 
-int bist_compare_within(const void *a, const void *b, bist_size most, bist_size width) {
+int bist_compare_within(const void *a, const void *b, bist_size most, bist_size width, int folds_case) {
+    if (folds_case)
+        return width == 1 ? strncasecmp(a, b, most) : wcsncasecmp(a, b, most);
     return width == 1 ? strncmp(a, b, most) : wcsncmp(a, b, most);
 }
 

@@ -110,7 +110,7 @@ void bist_wrote_some(const void *, bist_size);
 bist_size bist_length(int bist_argument, const char *);
 /* Returns `most`, or how many elements may be compared if that is less. */
 bist_size bist_check_compare(const void *, const void *, bist_size bist_most, bist_size bist_width, int bist_folds_case);
-int bist_compare_within(const void *, const void *, bist_size bist_most, bist_size bist_width);
+int bist_compare_within(const void *, const void *, bist_size bist_most, bist_size bist_width, int bist_folds_case);
 #define BIST_REAL (-1) /* in place of a base */
 void bist_check_number(const void *, bist_size bist_width, int bist_base);
 void bist_check_token(int bist_argument, void *, const void *bist_set, bist_size bist_width, int bist_skips);
