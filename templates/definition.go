@@ -126,6 +126,7 @@ func (r *resolver) accesses(key string, definitions []AccessDefinition) []Access
 	for _, d := range definitions {
 		r.require((d.At == "") != (d.String == ""), key, "give either at or string")
 		r.require(d.At == "" || d.Count != "" || d.Most != "", key, "at needs a count or a most")
+		r.require(d.From == "" || d.Count != "", key, "from needs a count")
 		access := Access{
 			At: r.pointer(key, cmp.Or(d.At, d.String)), From: r.pointer(key, d.From),
 			Offset: r.expr(key, d.Offset), Count: r.expr(key, d.Count), Most: r.expr(key, d.Most),
@@ -175,6 +176,7 @@ func newEntry(name, family string, d Definition) (*Entry, error) {
 			e.Reads = append(e.Reads, Access{At: write.From, Count: write.Count, When: write.When, Copied: true, From: None})
 		}
 	}
+	e.Frees = r.pointer("frees", d.Frees)
 	for _, index := range r.pointers("nullable", append([]string{d.Frees}, d.Nullable...)...) {
 		e.Parameters[index].Nullable = true
 	}
@@ -184,7 +186,6 @@ func newEntry(name, family string, d Definition) (*Entry, error) {
 	if d.Allocates != nil {
 		e.Allocates = &Allocation{Size: r.expr("allocates", d.Allocates.Size), Set: d.Allocates.Set}
 	}
-	e.Frees = r.pointer("frees", d.Frees)
 	if _, err := e.parameter(d.Pool); err == nil {
 		if pool := r.pointer("pool", d.Pool); d.Resets {
 			e.Resets = pool

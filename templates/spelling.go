@@ -52,8 +52,11 @@ func (w wrapper) typeName(name string) string {
 }
 
 func (w wrapper) resultType() string {
-	if w.declared && w.Result == "FILE *" {
+	switch {
+	case w.declared && w.Result == "FILE *":
 		return w.Result
+	case w.Result == "auto":
+		return fmt.Sprintf("__typeof__(%s(%s))", w.Name, strings.Join(slices.Repeat([]string{"0"}, len(w.Parameters)), ", "))
 	}
 	return renameIdentifiers(w.Result, w.typeName)
 }
@@ -135,6 +138,8 @@ func (w wrapper) elements(x *Expr) string {
 		return "BIST_UNBOUNDED"
 	case x.Op == "*":
 		return fmt.Sprintf("bist_times(%s, %s)", w.elements(x.Operands[0]), w.elements(x.Operands[1]))
+	case x.Op == Min:
+		return fmt.Sprintf("bist_min(%s, %s)", w.elements(x.Operands[0]), w.elements(x.Operands[1]))
 	case x.Op == Constant, x.Op == Length, x.Op == Argument && w.Parameters[x.Parameter].Type == "size_t":
 		return w.expr(x, false)
 	}

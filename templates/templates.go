@@ -46,12 +46,18 @@ func (l *Library) Lookup(name string) *Entry {
 	if l != nil && l.entries[name] != nil {
 		return l.entries[name]
 	}
-	return builtIn()[strings.TrimPrefix(name, "__builtin_")]
+	if entry := builtIn()[strings.TrimPrefix(name, "__builtin_")]; entry != nil {
+		return entry()
+	}
+	return nil
 }
 
 // Entries returns all entries, by family and name.
 func (l *Library) Entries() []*Entry {
-	all := maps.Clone(builtIn())
+	all := map[string]*Entry{}
+	for name, entry := range builtIn() {
+		all[name] = entry()
+	}
 	if l != nil {
 		maps.Copy(all, l.entries)
 	}
@@ -63,24 +69,32 @@ func (l *Library) Entries() []*Entry {
 //go:embed entries/*.toml
 var entryFiles embed.FS
 
-var builtIn = sync.OnceValue(func() map[string]*Entry {
-	entries := map[string]*Entry{}
+// builtIn decodes each entry when it is first asked for: every compilation is a process of its own, and needs few.
+var builtIn = sync.OnceValue(func() map[string]func() *Entry {
+	const heading = "[template."
+	entries := map[string]func() *Entry{}
 	files, _ := entryFiles.ReadDir("entries")
 	for _, file := range files {
-		var family struct{ Template Definitions }
-		if _, err := toml.DecodeFS(entryFiles, "entries/"+file.Name(), &family); err != nil {
-			panic(err)
-		}
-		for name, definition := range family.Template {
-			entry, err := newEntry(name, strings.TrimSuffix(file.Name(), ".toml"), definition)
-			if err != nil {
-				panic(fmt.Errorf("template.%s: %w", name, err))
-			}
-			entries[name] = entry
+		text, _ := entryFiles.ReadFile("entries/" + file.Name())
+		for _, table := range strings.Split(string(text), "\n"+heading)[1:] {
+			name, keys, _ := strings.Cut(table, "]")
+			entries[name] = sync.OnceValue(func() *Entry { return decodeBuiltIn(name, strings.TrimSuffix(file.Name(), ".toml"), keys) })
 		}
 	}
 	return entries
 })
+
+func decodeBuiltIn(name, family, keys string) *Entry {
+	var definition Definition
+	if _, err := toml.Decode(keys, &definition); err != nil {
+		panic(fmt.Errorf("template.%s: %w", name, err))
+	}
+	entry, err := newEntry(name, family, definition)
+	if err != nil {
+		panic(fmt.Errorf("template.%s: %w", name, err))
+	}
+	return entry
+}
 
 //go:embed c
 var helperFiles embed.FS

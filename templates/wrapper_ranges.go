@@ -142,6 +142,10 @@ func (w *wrapper) checkWrite(i int, write Access) (string, func()) {
 	case write.Most != nil:
 		size = w.bytes(write.Most, write.At)
 	}
+	// A project's function may store pointers into its target, so scratch memory must not stand in on mere suspicion.
+	if w.Family == OwnFamily && len(flags) == 0 {
+		flags = append(flags, "BIST_DIRECT")
+	}
 	if w.isRead(write.At) || write.Count == nil && !write.String {
 		flags = append(flags, "BIST_IN_PLACE")
 	}

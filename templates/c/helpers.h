@@ -30,6 +30,8 @@ char *bist_map_scratch(size_t size);
 void bist_unmap_scratch(char *scratch, size_t size);
 /* The name of the function that is being called. */
 const char *bist_callee(void);
+/* A call where a rule has been turned off is made as it stands. */
+bool bist_is_enforced(enum bist_rule rule);
 /* Returns whether the rule is on. */
 bool bist_report_overlap(int written, int read);
 

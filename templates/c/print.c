@@ -147,7 +147,8 @@ static __attribute__((cold)) void refuse_argument(struct printing *printing, con
     else
         strcpy(wanted, class == PRINT_INT ? "int" : class == PRINT_LONG ? bist_integer_name(item->size) : class == PRINT_DOUBLE ? "double" : "long double");
     bist_report_mismatch(&printing->format, item->start, argument, wanted);
-    printing->faulty = true;
+    printing->faulty |= bist_is_enforced(BIST_RULE_FORMAT);
+    printing->bound = BIST_UNBOUNDED / 2;
 }
 
 /* Fetches the argument at a position, or else the next one, and says whether it can be used. */
@@ -211,7 +212,7 @@ static size_t check_printed_string(struct printing *printing, struct print_item 
         char text[40];
         bist_report(BIST_RULE_NULL_DEREFERENCE, bist_current_call(), NULL, "'%s' in the format of %s is given a null pointer",
                     bist_spell_conversion(&printing->format, item->start, text, sizeof text), bist_callee());
-        printing->faulty = true;
+        printing->faulty |= bist_is_enforced(BIST_RULE_NULL_DEREFERENCE);
         return sizeof "(null)";
     }
     int whole = 1;

@@ -24,11 +24,12 @@ const char *bist_callee(void) {
     return bist_describe(bist_current_call(), &place) ? place.text : "the call";
 }
 
+bool bist_is_enforced(enum bist_rule rule) { return bist_current_call() && !bist_rule_is_off(bist_current_call(), rule); }
+
 bool bist_report_overlap(int written, int read) {
-    bist_site site = bist_current_call();
-    bist_report(BIST_RULE_OVERLAP, site, NULL, "%s writes through '%s' to bytes that it reads through '%s'", bist_callee(),
+    bist_report(BIST_RULE_OVERLAP, bist_current_call(), NULL, "%s writes through '%s' to bytes that it reads through '%s'", bist_callee(),
                 bist_argument_text(written), bist_argument_text(read));
-    return site && !bist_rule_is_off(site, BIST_RULE_OVERLAP);
+    return bist_is_enforced(BIST_RULE_OVERLAP);
 }
 
 static bool move_to_scratch(struct bist_range *range, size_t size, size_t kept) {
@@ -53,15 +54,25 @@ BIST_INLINE void *start_range(struct bist_range *range, int argument, const void
     return range->bist_given = (char *)p;
 }
 
+/* Ends a string that is about to be added to: where its unset part starts, or else at its last element. */
+static __attribute__((cold)) void *end_in_place(struct bist_range *range, size_t width) {
+    char *string = range->bist_given;
+    if (!range->bist_length || bist_is_read_only(string))
+        bist_stop();
+    do
+        range->bist_length--;
+    while (range->bist_length && (unsigned char)string[range->bist_length * width - 1] == BIST_UNSET_BYTE);
+    memset(string + range->bist_length * width, 0, width);
+    return string;
+}
+
 void *bist_range_string(struct bist_range *range, int argument, const void *p, bist_size width, bist_size most, int flags) {
     int whole = 1;
     size_t length = range->bist_length = bist_string(argument, p, width, most, &whole);
     start_range(range, argument, p, (length + (length < most)) * width);
     if (whole)
         return range->bist_given;
-    if (flags & BIST_IN_PLACE)
-        bist_stop();
-    return contain_range(range, length * width, length * width);
+    return flags & BIST_IN_PLACE ? end_in_place(range, width) : contain_range(range, length * width, length * width);
 }
 
 void *bist_range_read(struct bist_range *range, int argument, const void *p, bist_size size, int flags) {
@@ -72,6 +83,9 @@ void *bist_range_read(struct bist_range *range, int argument, const void *p, bis
 
 void *bist_range_write(struct bist_range *range, int argument, void *p, bist_size size, int flags) {
     start_range(range, argument, p, size);
+    range->bist_flags = flags;
+    if (flags & BIST_DIRECT)
+        return p;
     if (flags & BIST_EXACT) {
         size_t safe = bist_writing(argument, p, size);
         return safe == size ? p : contain_range(range, size, safe);
@@ -115,6 +129,8 @@ bist_size bist_range_written(struct bist_range *range, bist_size offset, bist_si
     size = bist_min(size, range->bist_bytes - offset);
     if (BIST_UNLIKELY(range->bist_scratch) && size)
         size = copy_back(range, offset, size, terminator);
+    else if (BIST_UNLIKELY(range->bist_flags & BIST_DIRECT) && size)
+        size = bist_writing(range->bist_argument, range->bist_given + offset, size);
     if (from && !bist_is_read_only(range->bist_given))
         bist_copied(range->bist_given + offset, from, size);
     else if (size)
@@ -129,7 +145,7 @@ void bist_range_line_written(struct bist_range *range, bist_size width) {
         /* The first zero may be one that was read. */
         size_t room = bist_min(bist_room(range->bist_argument, range->bist_given), range->bist_bytes);
         if (!range->bist_scratch) {
-            size = room == BIST_UNBOUNDED ? size : room;
+            size = room == BIST_UNBOUNDED || room < size ? size : room;
         } else if (size < room) {
             size_t end = room;
             while (end > size && !line[end - 1])

@@ -158,6 +158,10 @@ static void prepare_scan_target(struct scanning *scanning, const struct bist_sca
     struct bist_argument passed = bist_argument(argument);
     if (argument >= bist_argument_count() || !scan_argument_fits(item, passed)) {
         refuse_scan_argument(scanning, item, argument);
+        if (!bist_is_enforced(BIST_RULE_FORMAT) && target->given) {
+            target->room = BIST_UNBOUNDED;
+            return;
+        }
         /* A target that is merely too large may as well be written. */
         if (passed.kind != 'p' || passed.target_size < item->size)
             target->given = NULL;

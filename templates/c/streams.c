@@ -68,7 +68,7 @@ int bist_stream_is_misused(int argument, void *stream) {
     char message[320];
     size_t slot = BIST_CLOSED_SLOT(stream);
     struct bist_note notes[] = {{closed_stream_sites[slot].closed, "closed here"}, {closed_stream_sites[slot].opened, "opened here"}};
-    if (stream && ((uintptr_t)stream < MOCK_STREAMS || !bist_stream_is_closed(stream)))
+    if ((stream && ((uintptr_t)stream < MOCK_STREAMS || !bist_stream_is_closed(stream))) || !bist_is_enforced(BIST_RULE_FILE_MISUSE))
         return 0;
     snprintf(message, sizeof message, "%s uses the stream '%s', which %s", bist_callee(), bist_argument_text(argument), stream ? "was closed" : "is null");
     bist_emit(BIST_RULE_FILE_MISUSE, bist_current_call(), bist_depth_of_call(), notes, stream ? 2 : 0, message);

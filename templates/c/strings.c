@@ -111,3 +111,16 @@ void bist_check_token(int argument, void *s, const void *set, bist_size width, i
     if (bist_element(s, width, end) && bist_is_read_only(s) && !bist_writing(argument, s, (bist_length_of(s, width, BIST_UNBOUNDED) + 1) * width))
         bist_stop();
 }
+
+void bist_error_text_written(int error, char *to, bist_size claimed) {
+    char buffer[64];
+    int saved = errno;
+    size_t room = bist_room(1, to);
+    if (claimed > room) {
+        const char *text = strerror_r(error, buffer, sizeof buffer);
+        size_t size = bist_min(strlen(text) + 1, claimed);
+        if (room && size > room && !strncmp(to, text, room - 1) && !to[room - 1])
+            bist_writing(1, to, size);
+    }
+    errno = saved;
+}

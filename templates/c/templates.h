@@ -24,9 +24,14 @@ BIST_WRAPPER bist_size bist_times(bist_size bist_a, bist_size bist_b) {
 struct bist_range {
     char *bist_given, *bist_scratch;
     bist_size bist_bytes, bist_mapped, bist_length;
-    int bist_argument;
+    int bist_argument, bist_flags;
 };
-enum { BIST_ONLY_COPIED = 1, BIST_IN_PLACE = 2, BIST_EXACT = 4 };
+enum {
+    BIST_ONLY_COPIED = 1, /* a read whose values do not matter */
+    BIST_IN_PLACE = 2,    /* the range is both read and written */
+    BIST_EXACT = 4,       /* the size of a write is what will be written, not the most */
+    BIST_DIRECT = 8       /* unless it is sure to be faulty, the pointer is passed as it is, and checked afterwards */
+};
 
 /* These return the pointer to pass on. */
 void *bist_range_string(struct bist_range *, int, const void *, bist_size bist_width, bist_size bist_most, int bist_flags);
@@ -113,6 +118,8 @@ bist_size bist_check_compare(const void *, const void *, bist_size bist_most, bi
 int bist_compare_within(const void *, const void *, bist_size bist_most, bist_size bist_width, int bist_folds_case);
 #define BIST_REAL (-1) /* in place of a base */
 void bist_check_number(const void *, bist_size bist_width, int bist_base);
+/* Follows a call of strerror_r that was told of no more room than there is. */
+void bist_error_text_written(int bist_error, char *, bist_size bist_claimed);
 void bist_check_token(int bist_argument, void *, const void *bist_set, bist_size bist_width, int bist_skips);
 
 /* ---- print.c, scan.c ---- */
@@ -149,7 +156,6 @@ void bist_stream_opened(void *);
 void bist_stream_closing(void *);
 void bist_check_line_buffer(char **, bist_size *);
 void bist_line_read(char *, __PTRDIFF_TYPE__);
-int bist_argument_count(void);
 
 /* ---- pools.c: a project's own allocators ---- */
 
@@ -164,6 +170,11 @@ void bist_pool_freed(bist_word bist_pool, void *, int bist_fills);
 void bist_pool_reset(bist_word bist_pool);
 /* bist_may_free for a function that may also take pointers of its own making. */
 int bist_may_free_own(int bist_argument, const void *);
+
+/* ---- the runtime's own ---- */
+
+int bist_argument_count(void);
+int bist_exit_status(int);
 
 /* ---- numbers.c ---- */
 

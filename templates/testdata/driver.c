@@ -60,3 +60,14 @@ size_t strlcat(char *to, const char *from, size_t size) {
     return length + strlcpy(to + length, from, size - length);
 }
 #endif
+
+__attribute__((weak)) void *memset_explicit(void *to, int c, size_t size) { return memset(to, c, size); }
+
+int my_fill(short *to, size_t room, int wanted) {
+    int count = 0;
+    while (count < wanted && count < (int)room)
+        to[count++] = 1;
+    return count;
+}
+
+void my_name(char *to, int id) { sprintf(to, "n%d", id); }

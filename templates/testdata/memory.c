@@ -20,6 +20,9 @@ CASE(memset, "out-of-bounds", "0") { int *p = malloc(8); memset(p, 0, 8 + bad); 
 CASE(memset_freed, "use-after-free", "") { int *p = malloc(8); if (bad) free(p); memset(hide(p), 0, 8); if (!bad) free(p); }
 CASE(memset_literal, "literal-write", "xb") { char s[] = "ab", *p = bad ? "ab" : s; memset(p, 'x', 1); str(hide(p)); }
 CASE(memset_to_marker, "", "") { int a[2], b[9]; memset(a, 0xFB, 8); memset(b, 0xFB, sizeof b); num(a[opaque(1)]); num(b[opaque(2)]); }
+void *memset_explicit(void *, int, size_t);
+CASE(memset_explicit, "out-of-bounds", "0") { char s[4]; memset_explicit(s, 0, 4 + bad); num(s[3]); }
+CASE(memfrob, "out-of-bounds", "42") { char s[4] = ""; memfrob(s, 4 + bad); num(s[3]); }
 CASE(bzero, "out-of-bounds", "0") { char s[4]; bzero(s, 4 + bad); num(s[3]); }
 CASE(explicit_bzero, "out-of-bounds", "0") { char s[4]; explicit_bzero(s, 4 + bad); num(s[3]); }
 CASE(memcmp, "out-of-bounds", "0") { char s[4] = "abcd"; num(memcmp(s, "abcde", 4 + bad)); }

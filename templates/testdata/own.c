@@ -5,8 +5,9 @@ struct point { long x, y, z; };
 typedef char *text_t;
 
 static void my_copy(char *to, const char *from, int n) { while (n-- > 0) *to++ = *from++; }
-static int my_fill(struct point *points, size_t room, int wanted) { int n = 0; for (; n < wanted && n < (int)room; n++) points[n].x = n; return n; }
-static void my_name(text_t to, int id) { sprintf(to, "n%d", id); }
+/* These two are in the driver, so that only the call can be blamed. */
+int my_fill(short *to, size_t room, int wanted);
+void my_name(text_t to, int id);
 static void *my_new(size_t size) { size_t *block = malloc(size + 16); return *block = size, block + 2; }
 static void my_delete(void *block) { free((size_t *)block - 2); }
 
@@ -22,8 +23,8 @@ static void point_delete(struct point *point) { ((union cell *)point)->next = sp
 
 CASE(own_copy, "out-of-bounds", "100") { char s[4]; my_copy(s, "abcde", 4 + bad); num(s[3]); }
 CASE(own_overlap, "overlap", "aabc") { char s[8] = "abc"; my_copy(s + (bad ? 1 : 3), s, 3); str(s); }
-CASE(own_capacity, "out-of-bounds", "2") { struct point a[2]; num(my_fill(a, opaque(9), 2 + bad)); }
-CASE(own_unbounded, "out-of-bounds", "n12") { char s[4]; my_name(s, bad ? 123 : 12); str(s); }
+CASE(own_capacity, "out-of-bounds", "2") { short a[2]; num(my_fill(a, opaque(9), 2 + bad)); }
+CASE(own_unbounded, "out-of-bounds", "49") { char s[4]; my_name(s, bad ? 123 : 12); num(s[1]); }
 static void my_log(int level, const char *format, ...) { va_list list; va_start(list, format); vprintf(format, list); va_end(list); }
 CASE(own_format, "out-of-bounds", "abcd") { OPEN(s); my_log(1, "%s", s); }
 CASE(own_header, "", "") { int *p = my_new(4); *p = 1; num(*p); my_delete(p); }

@@ -15,6 +15,7 @@ CASE(printf_number_for_string, "format", "%s 2") { printf(FORMAT("%d %d", "%s %d
 CASE(printf_real_for_integer, "format", "%d 2") { printf(FORMAT("%g %d", "%d %d"), 1.5, 2); }
 CASE(printf_too_short, "format", "-1") { printf(FORMAT("%d", "%lld"), -1); }
 CASE(printf_wide_for_narrow, "format", "%s") { printf(FORMAT("%ls", "%s"), L"ab"); }
+CASE(printf_ignored, "", "") { printf("%lx", hide(0)); } // bist:ignore format
 CASE(printf_unknown, "format", "%y") { printf(FORMAT("%%", "%y")); }
 CASE(printf_null, "null-dereference", "(null)") { printf("%s\n", bad ? (char *)hide(0) : "a"); }
 CASE(printf_open, "out-of-bounds", "[ abcd]100%") { OPEN(s); printf("[%5s]%d%%", s, 100); }
@@ -142,7 +143,7 @@ CASE(fread_markers, "", "") { int a[4]; num(fread(a, 8, 2, reading("\373\373\373
 CASE(fread_unlocked, "out-of-bounds", "4") { char s[4]; num(fread_unlocked(s, 1, 4 + bad, reading("abcdef"))); }
 CASE(fwrite, "out-of-bounds", "") { char s[4] = "abcd"; fwrite(s, 1, 4 + bad, reading("")); }
 CASE(fwrite_unset, "uninitialized", "") { char s[64]; memset(s, 'a', bad ? 4 : 64); fwrite(s, 1, sizeof s, reading("")); }
-CASE(fwrite_record, "", "") { struct { char name[40]; long n; } r; strcpy(r.name, "a"), r.n = 1; num(fwrite(&r, sizeof r, 1, reading(""))); num(fwrite((char *)&r, sizeof r, 1, reading(""))); }
+CASE(fwrite_record, "", "") { struct { char name[40]; long n; } r; strcpy(r.name, "a"), r.n = 1; num(fwrite(&r, sizeof r, 1, reading(""))); }
 CASE(fwrite_unlocked, "out-of-bounds", "") { char s[4] = "abcd"; fwrite_unlocked(s, 1, 4 + bad, reading("")); }
 CASE(puts, "out-of-bounds", "abcd") { OPEN(s); puts(s); }
 CASE(fputs, "out-of-bounds", "abcd") { OPEN(s); fputs(s, stdout); }

@@ -1,5 +1,6 @@
 #include "cases.h"
 
+#include <locale.h>
 #include <strings.h>
 
 CASE(strlen, "out-of-bounds", "4") { OPEN(s); num(strlen(s)); }
@@ -19,7 +20,7 @@ CASE(strncpy, "out-of-bounds", "97") { char s[4]; num(*strncpy(s, "a", 4 + bad))
 CASE(strncpy_of_an_array, "", "") { char from[2] = "ab", s[4] = ""; str(strncpy(s, from, 2)); }
 CASE(stpncpy, "out-of-bounds", "1") { char s[4]; num(stpncpy(s, "a", 4 + bad) - s); }
 CASE(strcat, "out-of-bounds", "abc") { char s[4] = "ab"; str(strcat(s, bad ? "cd" : "c")); }
-CASE(strcat_to_unset, "uninitialized", "STOP") { char s[16]; if (!bad) *s = 0; str(strcat(s, "c")); }
+CASE(strcat_to_unset, "uninitialized", "c") { char s[16]; if (!bad) *s = 0; str(strcat(s, "c")); }
 CASE(strcat_itself, "overlap", "abab") { char s[16] = "ab"; str(strcat(s, bad ? hide(s) : "ab")); }
 CASE(strncat, "out-of-bounds", "abc") { char s[4] = "ab"; str(strncat(s, bad ? "cd" : "c", opaque(100))); }
 CASE(strcmp, "out-of-bounds", "0") { OPEN(s); num(strcmp(s, hide("abcde")) > 0); }
@@ -51,6 +52,13 @@ CASE(strtok_freed, "use-after-free", "a") { char *s = strdup("a,b"); str(strtok(
 CASE(strtok_r, "out-of-bounds", "STOP") { OPEN(s); char *rest; str(strtok_r(s, ",", &rest)); str(strtok_r(NULL, ",", &rest)); }
 CASE(strsep, "out-of-bounds", "STOP") { OPEN(s); char *rest = s; str(strsep(&rest, ",")); str(strsep(&rest, ",")); }
 CASE(strftime, "out-of-bounds", "4") { char s[4]; struct tm t = {0}; num(strftime(s, opaque(9), bad ? "%Y" : "%y", &t)); }
+CASE(strerror_r, "out-of-bounds", "Unk") { char s[4]; str(strerror_r(bad ? 9999 : EIO, s, opaque(99))); }
+#define IN_C_LOCALE static locale_t c; c = newlocale(LC_ALL_MASK, "C", 0)
+CASE(strcoll_l, "out-of-bounds", "0") { OPEN(s); IN_C_LOCALE; num(strcoll_l(s, "abcd", c) != 0); }
+CASE(strcasecmp_l, "out-of-bounds", "0") { OPEN(s); IN_C_LOCALE; num(strcasecmp_l(s, "ABCD", c) != 0); }
+CASE(strncasecmp_l, "out-of-bounds", "0") { OPEN(s); IN_C_LOCALE; num(strncasecmp_l(s, "ABCD", 9, c) != 0); }
+CASE(strxfrm_l, "out-of-bounds", "4") { char s[4]; IN_C_LOCALE; num(strxfrm_l(s, bad ? "abcd" : "abc", opaque(9), c)); }
+CASE(strfry, "out-of-bounds", "3") { OPEN(s); num(strlen(strfry(s))); }
 
 #define DIGITS(s) char s[2] = {'1', bad ? '2' : ' '}
 CASE(atoi, "out-of-bounds", "12") { DIGITS(s); num(atoi(s)); }
