@@ -1,6 +1,9 @@
 package report
 
-import "bist/runtime/rundata"
+import (
+	"bist/internal/finding"
+	"bist/runtime/rundata"
+)
 
 // addHits fills the files with what each test stored.
 func (l *loader) addHits() {
@@ -43,6 +46,27 @@ func (l *loader) addHits() {
 			file.countEvaluations()
 		} else {
 			file.dropCounts()
+		}
+	}
+}
+
+// addNearest tells the conditions how close test generation came to their values.
+func (l *loader) addNearest() {
+	if len(l.nearest) == 0 {
+		return
+	}
+	closest := map[rundata.Nearest]string{}
+	for _, n := range l.nearest {
+		closest[rundata.Nearest{Position: n.Position, Text: n.Text, Truth: n.Truth}] = n.Nearest
+	}
+	for _, file := range l.Files {
+		for _, d := range file.Decisions {
+			for i, c := range d.Conditions {
+				at := finding.Position{File: file.Path, Line: c.Line, Column: c.Column}
+				for _, truth := range [...]bool{false, true} {
+					d.Conditions[i].Outcome(truth).Nearest = closest[rundata.Nearest{Position: at, Text: c.Text, Truth: truth}]
+				}
+			}
 		}
 	}
 }

@@ -133,7 +133,8 @@ func writePage[T any](path, name string, data T) error {
 	return errors.Join(pageTemplates().ExecuteTemplate(out, name, data), out.Flush(), file.Close())
 }
 
-func (s *site) place(at finding.Position) placeView {
+// Place describes a position for a page.
+func (s *site) Place(at finding.Position) placeView {
 	view := placeView{Name: fmt.Sprintf("%s:%d", s.Name(at.File), at.Line)}
 	if line, known := s.sourceLine(at); known {
 		view.Source = fmt.Sprintf("%.200s", strings.TrimSpace(line))
@@ -146,8 +147,8 @@ func (s *site) place(at finding.Position) placeView {
 
 func (s *site) viewOf(f Finding) findingView {
 	return findingView{
-		Finding: f, Place: s.place(f.Position), Remarks: f.remarks(), Advice: diagnostic.Hint(f.Finding),
-		Steps: mapped(f.Notes, func(note finding.Note) stepView { return stepView{s.place(note.Position), note.Message} }),
+		Finding: f, Place: s.Place(f.Position), Remarks: f.remarks(), Advice: diagnostic.Hint(f.Finding),
+		Steps: mapped(f.Notes, func(note finding.Note) stepView { return stepView{s.Place(note.Position), note.Message} }),
 	}
 }
 
@@ -173,7 +174,7 @@ func (s *site) FaultyVariables() template.HTML {
 	for _, file := range s.Files {
 		for _, v := range file.Variables {
 			if v.Faulty {
-				place := s.place(v.Position)
+				place := s.Place(v.Position)
 				writeVariable(&rows, v, place.Link, place.Name)
 			}
 		}

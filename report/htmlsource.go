@@ -32,10 +32,15 @@ func (s *site) filePage(file *File) *filePage {
 	page := &filePage{Site: s, File: file}
 	w := sourceWriter{
 		filePage: page, styles: colorize(file.Source), listing: file.listing(),
-		findings: map[int][]findingView{}, sets: map[*TestSet]int{},
+		findings: map[int][]findingView{}, checkpoints: map[int][]Checkpoint{}, sets: map[*TestSet]int{},
 	}
 	for _, view := range s.FindingsIn(file) {
 		w.findings[view.Line] = append(w.findings[view.Line], view)
+	}
+	for _, c := range s.Checkpoints {
+		if c.File == file.Path {
+			w.checkpoints[c.Line] = append(w.checkpoints[c.Line], c)
+		}
 	}
 	w.markBranches()
 	w.writeLines()
@@ -46,13 +51,14 @@ func (s *site) filePage(file *File) *filePage {
 // sourceWriter writes a source as HTML. A template would take many times as long.
 type sourceWriter struct {
 	*filePage
-	out      strings.Builder
-	styles   []style // of each byte
-	badges   []badge // those still to write, in order
-	listing  map[int]*listedLine
-	findings map[int][]findingView
-	sets     map[*TestSet]int
-	previous lineState // of the last line with code
+	out         strings.Builder
+	styles      []style // of each byte
+	badges      []badge // those still to write, in order
+	listing     map[int]*listedLine
+	findings    map[int][]findingView
+	checkpoints map[int][]Checkpoint
+	sets        map[*TestSet]int
+	previous    lineState // of the last line with code
 }
 
 // badge is what stands after a condition or a switch's value.
@@ -206,6 +212,10 @@ func (w *sourceWriter) writeRemarks(number int, line *listedLine) {
 			}
 		}
 		w.out.WriteString("</ul>")
+	}
+	for _, c := range w.checkpoints[number] {
+		words := append([]string{c.Words()}, mapped(c.Values, CheckpointValue.Words)...)
+		w.out.WriteString("<p class=checkpoint>" + string(prose(strings.Join(words, " · "))) + "</p>")
 	}
 	if w.findings[number] != nil {
 		w.Stops.Findings = append(w.Stops.Findings, number)

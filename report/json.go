@@ -14,15 +14,16 @@ const jsonVersion = 1
 
 type (
 	jsonReport struct {
-		Version  int              `json:"version"`
-		Root     string           `json:"root"`
-		Diff     string           `json:"diff,omitempty"`
-		Tests    []string         `json:"tests"`
-		Totals   map[string]Tally `json:"totals"`
-		Findings []jsonFinding    `json:"findings"`
-		Files    []jsonFile       `json:"files"`
-		Skipped  []string         `json:"skipped"`
-		Warnings []string         `json:"warnings"`
+		Version     int              `json:"version"`
+		Root        string           `json:"root"`
+		Diff        string           `json:"diff,omitempty"`
+		Tests       []string         `json:"tests"`
+		Totals      map[string]Tally `json:"totals"`
+		Findings    []jsonFinding    `json:"findings"`
+		Files       []jsonFile       `json:"files"`
+		Checkpoints []Checkpoint     `json:"checkpoints"`
+		Skipped     []string         `json:"skipped"`
+		Warnings    []string         `json:"warnings"`
 	}
 	jsonFinding struct {
 		finding.Finding
@@ -95,6 +96,10 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return writeJSON(w, jsonReport{
 		Version: jsonVersion, Root: r.Root, Diff: r.Diff, Tests: list(r.Tests), Totals: r.Totals.byKey(),
 		Findings: mapped(r.Findings, r.jsonFinding), Files: mapped(r.Files, (*File).json),
+		Checkpoints: mapped(r.Checkpoints, func(c Checkpoint) Checkpoint {
+			c.File = r.Name(c.File)
+			return c
+		}),
 		Skipped: list(r.Skipped), Warnings: list(r.Warnings),
 	})
 }

@@ -69,6 +69,7 @@ const diffContext = 2
 func (r *Report) WriteListing(w io.Writer) error {
 	t := r.newTextWriter(w)
 	t.findings()
+	t.checkpoints()
 	for _, file := range r.current() {
 		t.listFile(file)
 	}

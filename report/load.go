@@ -41,11 +41,13 @@ var ErrNoData = errors.New("there is nothing to report: build with `bist instrum
 // loader holds the work of Load.
 type loader struct {
 	*Report
-	options Options
-	units   map[string]*unit // by ID, superseded ones too
-	live    []*unit
-	stored  map[string][]stored // by test
-	logged  []logged
+	options     Options
+	units       map[string]*unit // by ID, superseded ones too
+	live        []*unit
+	stored      map[string][]stored // by test
+	logged      []logged
+	checkpoints []*rundata.Checkpoint
+	nearest     []rundata.Nearest
 }
 
 // stored is what one unit's probes stored in one lane.
@@ -75,7 +77,9 @@ func Load(ctx context.Context, options Options) (*Report, error) {
 	}
 	l.joinUnits()
 	l.addHits()
+	l.addNearest()
 	l.joinFindings()
+	l.joinCheckpoints()
 	if err := l.narrow(ctx); err != nil {
 		return nil, err
 	}
@@ -115,8 +119,11 @@ func (l *loader) dirs() (dirs []string) {
 	return dirs
 }
 
-func (l *loader) skip(err error) {
-	if err != nil {
+// note records why some data could not be read, if it could not.
+func (l *loader) note(err error) {
+	if errors.Is(err, rundata.ErrUnfinished) {
+		l.Warnings = append(l.Warnings, err.Error())
+	} else if err != nil {
 		l.Skipped = append(l.Skipped, err.Error())
 	}
 }
@@ -124,7 +131,7 @@ func (l *loader) skip(err error) {
 func (l *loader) readRuns() {
 	for _, dir := range l.dirs() {
 		runs, err := rundata.Runs(dir)
-		l.skip(err)
+		l.note(err)
 		for _, run := range runs {
 			if run.Name == rundata.DefaultRun || l.wantsTest(run.Name) {
 				l.readRun(run)
@@ -134,13 +141,10 @@ func (l *loader) readRuns() {
 }
 
 func (l *loader) readRun(run rundata.Run) {
-	wanted := map[*unit]bool{}
+	ran := map[*unit]bool{}
 	for _, path := range run.Flags {
 		flags, err := rundata.ReadFlags(path)
-		if errors.Is(err, rundata.ErrUnfinished) {
-			l.Warnings = append(l.Warnings, err.Error())
-			continue
-		} else if l.skip(err); err != nil {
+		if l.note(err); err != nil {
 			continue
 		}
 		test := run.Name
@@ -149,16 +153,23 @@ func (l *loader) readRun(run rundata.Run) {
 		}
 		if l.wantsTest(test) {
 			for _, s := range l.usable(path, flags) {
-				l.stored[test], wanted[s.unit] = append(l.stored[test], s), true
+				l.stored[test], ran[s.unit] = append(l.stored[test], s), true
 			}
 		}
 	}
+	// The other files do not say which program wrote them, only which unit.
+	wanted := func(unitID string) bool { return l.wantsTest(run.Name) || ran[l.units[unitID]] }
+	l.readCheckpoints(run, wanted)
+	if path := filepath.Join(run.Dir, rundata.NearestName); slices.Contains(run.Logs, path) {
+		nearest, err := rundata.ReadNearest(path)
+		l.note(err)
+		l.nearest = append(l.nearest, nearest...)
+	}
 	if run.Findings != "" {
 		findings, err := rundata.ReadFindings(run.Findings)
-		l.skip(err)
+		l.note(err)
 		for _, f := range findings {
-			// The log does not say which program wrote a line, only which unit.
-			if l.wantsTest(run.Name) || wanted[l.units[f.Unit]] {
+			if wanted(f.Unit) {
 				l.logged = append(l.logged, logged{f, run.Name})
 			}
 		}
@@ -178,14 +189,14 @@ func (l *loader) usable(path string, flags *rundata.Flags) (parts []stored) {
 			u.ran = true
 		default:
 			if err := u.Check(bytes); err != nil {
-				l.skip(fmt.Errorf("%s: %w", path, err))
+				l.note(fmt.Errorf("%s: %w", path, err))
 				return nil
 			}
 			parts = append(parts, stored{u, bytes})
 		}
 	}
 	if unknown > 0 {
-		l.skip(fmt.Errorf("%s: no map describes %s of %q; it may be another project's", path, plural(unknown, "unit"), flags.Program))
+		l.note(fmt.Errorf("%s: no map describes %s of %q; it may be another project's", path, plural(unknown, "unit"), flags.Program))
 	}
 	for _, part := range parts {
 		part.unit.ran = true

@@ -56,6 +56,9 @@ func (d *Decision) misses(index int) (misses []Miss) {
 			miss.Message = subject + " was never evaluated"
 		case outcome.Hits == 0:
 			miss.Message = fmt.Sprintf("%s was never %t", subject, truth)
+			if outcome.Nearest != "" {
+				miss.Message += "; the nearest input gave " + outcome.Nearest
+			}
 		case outcome.CanShow && outcome.Shown == 0:
 			miss.Message = fmt.Sprintf("%s was %t, but that never decided the result (MC/DC)", subject, truth)
 		default:

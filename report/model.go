@@ -12,10 +12,11 @@ import (
 
 // Report is all that the runs so far have shown.
 type Report struct {
-	Root     string // the folder that names are relative to
-	Findings []Finding
-	Files    []*File // by name
-	Totals   Totals
+	Root        string // the folder that names are relative to
+	Findings    []Finding
+	Files       []*File // by name
+	Totals      Totals
+	Checkpoints []Checkpoint
 	// Tests names the runs that left data. A run without a name goes by that of its program.
 	Tests []string
 	// Diff is the revision that the report is limited to the changes since, if any.
@@ -107,6 +108,8 @@ type Outcome struct {
 	// Shown is not 0 if the value has decided the decision, as MC/DC asks; CanShow says whether it ever could.
 	Shown   uint64
 	CanShow bool
+	// Nearest says how close test generation came to a value that was missed.
+	Nearest string
 }
 
 // Outcome returns the outcome for a value.

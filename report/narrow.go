@@ -22,6 +22,7 @@ func (l *loader) narrow(ctx context.Context) error {
 		proven := f.Severity == finding.Error && (f.Evidence == AtRunTime || f.Evidence == Confirmed)
 		return !l.wantsPath(f.File) || l.excludes(f.File) && !proven
 	})
+	l.Checkpoints = slices.DeleteFunc(l.Checkpoints, func(c Checkpoint) bool { return !l.wantsPath(c.File) || l.excludes(c.File) })
 	for _, file := range l.Files {
 		if l.excludes(file.Path) {
 			*file = File{Path: file.Path, Name: file.Name, State: Excluded, Source: file.Source}
@@ -49,6 +50,7 @@ func (l *loader) excludes(path string) bool {
 
 // keepOnly drops all that a change did not touch.
 func (l *loader) keepOnly(changes changes) {
+	l.Checkpoints = slices.DeleteFunc(l.Checkpoints, func(c Checkpoint) bool { return !changes.of(c.File).touches(c.Line, c.Line) })
 	l.Findings = slices.DeleteFunc(l.Findings, func(f Finding) bool {
 		return !changes.of(f.File).touches(f.Line, f.Line) &&
 			!slices.ContainsFunc(f.Notes, func(n finding.Note) bool { return changes.of(n.File).touches(n.Line, n.Line) })

@@ -30,6 +30,7 @@ func (r *Report) newTextWriter(w io.Writer) *textWriter {
 func (r *Report) WriteText(w io.Writer) error {
 	t := r.newTextWriter(w)
 	t.findings()
+	t.checkpoints()
 	t.table()
 	t.summary()
 	_, err := t.WriteTo(w)

@@ -78,7 +78,7 @@ func sameFile(a, b string) bool {
 
 func (l *loader) readMaps(dir string) (units []*unit) {
 	paths, err := rundata.MapFiles(dir)
-	l.skip(err)
+	l.note(err)
 	if len(l.options.Units) > 0 {
 		paths = slices.DeleteFunc(paths, func(path string) bool {
 			return !slices.ContainsFunc(l.options.Units, func(id string) bool { return rundata.MapPath(dir, id) == path })
@@ -90,7 +90,7 @@ func (l *loader) readMaps(dir string) (units []*unit) {
 		return nil
 	})
 	for i, m := range read {
-		if l.skip(failures[i]); m != nil {
+		if l.note(failures[i]); m != nil {
 			units = append(units, &unit{Map: m, path: paths[i]})
 		}
 	}

@@ -13,6 +13,9 @@ var unevaluated = map[string]bool{
 	"__builtin_classify_type": true, "__builtin_assume": true,
 }
 
+// expectation is what BIST_EXPECT calls. As with assert, nothing within it counts.
+const expectation = "bist_expect"
+
 // addBranches adds the outcomes of the decisions and switches that the user wrote.
 func (f *function) addBranches() {
 	blocks := map[*syntax.Expr][]*flow.Block{} // a value of && or || can be tested again, by switch and GNU's ?:
@@ -56,7 +59,7 @@ func (f *function) addBranches() {
 	visitor.Expr = func(e *syntax.Expr) bool {
 		switch {
 		case e.IsConst:
-		case e.Callee() != nil && unevaluated[e.Callee().Name]:
+		case e.Callee() != nil && (unevaluated[e.Callee().Name] || e.Callee().Name == expectation):
 			f.protectWithin(&syntax.Stmt{Kind: syntax.Expression, X: e})
 		case e.Kind == syntax.StmtExpr:
 			f.protectStatementExpression(e)

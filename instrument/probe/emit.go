@@ -126,9 +126,10 @@ func (p *planner) finish() {
 	// The array is not static, as an inline function with external linkage could not name it.
 	p.Head = fmt.Sprintf(`#define BIST_FLAGS %s
 volatile _Bool BIST_FLAGS[%d] __attribute__((__aligned__(%d), __visibility__("hidden"))) = {0};
-static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, *data_dir; } bist_unit
+void bist_coverage_start(void) __attribute__((__visibility__("hidden")));
+static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, *data_dir; void (*start)(void); } bist_unit
   __attribute__((__used__, __retain__, __section__("bist_units"), __aligned__(sizeof(void *)))) =
-  {BIST_FLAGS, sizeof BIST_FLAGS, "%s", %s};
+  {BIST_FLAGS, sizeof BIST_FLAGS, "%s", %s, bist_coverage_start};
 #define BIST_HIT(n) %s
 #define BIST_WORD(n) ((volatile unsigned *)(BIST_FLAGS + %d) + (n))
 #define BIST_SHOWN(n, bits) (__builtin_expect(bits & ~*BIST_WORD(n), 0) && __atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED))

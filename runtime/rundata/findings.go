@@ -10,7 +10,7 @@ import (
 	"bist/internal/finding"
 )
 
-const findingsVersion = 1
+const logVersion = 1
 
 // Logged is a finding that a program made.
 type Logged struct {
@@ -21,9 +21,11 @@ type Logged struct {
 
 // ReadFindings reads a run's log, without its repeats. It skips the lines that it cannot read, and then returns an
 // error beside the findings of the others.
-func ReadFindings(path string) ([]Logged, error) {
+func ReadFindings(path string) ([]Logged, error) { return readLog(path, decodeFinding) }
+
+func readLog[T any](path string, decode func(line []byte) (T, error)) ([]T, error) {
 	content, err := os.ReadFile(path)
-	var findings []Logged
+	var entries []T
 	seen := map[string]bool{}
 	number, bad := 0, 0
 	for line := range bytes.Lines(content) {
@@ -31,8 +33,8 @@ func ReadFindings(path string) ([]Logged, error) {
 			continue
 		}
 		seen[string(line)] = true
-		if f, lineErr := decodeFinding(line); lineErr == nil {
-			findings = append(findings, f)
+		if entry, lineErr := decode(line); lineErr == nil {
+			entries = append(entries, entry)
 		} else if bad++; bad == 1 {
 			err = fmt.Errorf("%s:%d: %w", path, number, lineErr)
 		}
@@ -40,7 +42,7 @@ func ReadFindings(path string) ([]Logged, error) {
 	if bad > 1 {
 		err = fmt.Errorf("%w, like %d more of its lines", err, bad-1)
 	}
-	return findings, err
+	return entries, err
 }
 
 func decodeFinding(line []byte) (f Logged, err error) {
@@ -54,7 +56,7 @@ func decodeFinding(line []byte) (f Logged, err error) {
 		return f, errCorrupt
 	case f.Version == 0 || f.Rule == "" || f.Severity != finding.Error && f.Severity != finding.Warning:
 		return f, errForeign
-	case f.Version != findingsVersion:
+	case f.Version != logVersion:
 		return f, errVersion
 	}
 	if raw {

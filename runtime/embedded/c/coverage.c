@@ -24,6 +24,7 @@ struct coverage_unit {
     unsigned char *flags;
     size_t size;
     const char *id, *data_dir;
+    void (*start)(void); /* makes the linker take the runtime from its archive */
 };
 extern const struct coverage_unit __start_bist_units[] __attribute__((weak, visibility("hidden")));
 extern const struct coverage_unit __stop_bist_units[] __attribute__((weak, visibility("hidden")));
@@ -143,7 +144,7 @@ static void coverage_map_file(const char *data_dir) {
     close(fd);
 }
 
-BIST_AT_START static void coverage_start(void) {
+BIST_AT_START __attribute__((visibility("hidden"))) void bist_coverage_start(void) {
     int saved_errno = errno;
     for (const struct coverage_unit *unit = __start_bist_units; unit < __stop_bist_units; unit++) {
         const struct coverage_unit *first = __start_bist_units;
