@@ -20,6 +20,7 @@ import (
 	"bist/instrument/testmode"
 	"bist/preproc"
 	"bist/preproc/cflags"
+	"bist/preproc/limits"
 	"bist/preproc/project"
 )
 
@@ -70,12 +71,16 @@ func (b *Builder) scratchPath(name string) (string, error) {
 func (b *Builder) Compile(ctx context.Context, source preproc.Source) (*Object, error) {
 	// Test-mode text can be valid where the source is not, and only the source's own errors mean anything.
 	verdict := make(chan error, 1)
+	judging, stop := context.WithCancel(ctx)
+	defer stop()
 	go func() {
-		_, err := source.Run(ctx, "-fsyntax-only", "-w", "-DBIST_TEST")
+		_, err := source.Run(judging, "-fsyntax-only", "-w", "-DBIST_TEST")
 		verdict <- err
 	}()
 	text, err := testmode.Make(ctx, source, b.options)
-	if rejection := <-verdict; rejection != nil {
+	if _, refused := errors.AsType[*limits.Error](err); refused {
+		return nil, err
+	} else if rejection := <-verdict; rejection != nil {
 		return nil, rejection
 	} else if err != nil {
 		return nil, err
