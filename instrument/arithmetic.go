@@ -119,7 +119,7 @@ func (f *function) compute(c *code, o operation, x, y string) string {
 	}
 	switch {
 	case h.zero:
-		c.invoke("BIST_IF", "!"+y, f.site(checkDivisor, noTrait, o.Expr, ""), "0", "0")
+		c.invoke("BIST_STOP_IF", "!"+y, f.site(checkDivisor, noTrait, o.Expr, ""), "0", "0")
 	case h.floatZero:
 		c.invoke("BIST_IF", y+" == 0", f.site(checkFloatDivisor, noTrait, o.Expr, ""), "0", "0")
 	}

@@ -99,7 +99,7 @@ func (f *function) call(e *syntax.Expr, u use) string {
 		}
 	}
 	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && !(callee.System && callee.Has("const")) {
-		plan.site, f.makesCalls = f.callSite(plan, u), true
+		plan.site, f.makesCalls, f.callsItself = f.callSite(plan, u), true, f.callsItself || callee == f.Symbol
 	}
 	edits := []edit{f.calleeEdit(plan)}
 	for i, arg := range e.Args {

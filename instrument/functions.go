@@ -24,9 +24,9 @@ type function struct {
 	leapsFrom map[*syntax.Expr]string
 	captures  map[*syntax.Expr]bounds
 	// results holds the statements that give a statement expression its value.
-	results    map[*syntax.Stmt]bool
-	allocas    string
-	makesCalls bool
+	results                 map[*syntax.Stmt]bool
+	allocas                 string
+	makesCalls, callsItself bool
 	// plainBlocks holds the calls whose result becomes a pointer to scalars.
 	plainBlocks map[*syntax.Expr]bool
 }
@@ -66,7 +66,7 @@ func (f *function) frame() string {
 		symbol.Has("constructor") || symbol.Has("destructor") || f.Templates.Lookup(symbol.Name) != nil
 	switch {
 	case !f.makesCalls:
-	case calledUnseen && !f.mayLoopByTailCalls(f.Function, map[*syntax.Function]bool{}):
+	case (calledUnseen || f.callsItself) && !f.mayLoopByTailCalls(f.Function, map[*syntax.Function]bool{}):
 		c.add("BIST_CALLBACK")
 	default:
 		c.add("BIST_FUNCTION")

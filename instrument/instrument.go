@@ -50,7 +50,8 @@ type Output struct {
 // Prelude returns the declarations and macros that all test-mode text needs. It includes no header.
 func Prelude() string {
 	files := embedded.Files()
-	return files["shared.h"] + files["library.h"] + files["checks.h"] + templates.Prelude()
+	return files["shared.h"] + files["library.h"] + files["checks.h"] + files["checks_x86_64.h"] + files["checks_portable.h"] +
+		templates.Prelude()
 }
 
 // rewriter holds what is particular to one unit.

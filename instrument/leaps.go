@@ -116,7 +116,7 @@ func (f *function) checkLeap(to *syntax.Symbol, from string, back bool, e *synta
 	if back {
 		sign, reaches = "-", "bist_behind"
 	}
-	return invocation("BIST_LEAP", to.Name, from, f.strays[to], sign, reaches, f.site(checkLeap, noTrait, e, "")) + " "
+	return invocation("BIST_LEAP", to.Name, from, f.strays[to], sign, reaches, f.site(checkLeap, noTrait, e, "")) + "; "
 }
 
 // carryStray returns the statements that must follow an assignment to a variable.

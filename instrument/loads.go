@@ -1,6 +1,8 @@
 package instrument
 
 import (
+	"strconv"
+
 	"bist/instrument/proof"
 	"bist/internal/finding"
 	"bist/preproc/syntax"
@@ -71,6 +73,28 @@ func (p *place) marked() string {
 	return p.lv
 }
 
+// form names the quickest test of a scalar place for markers.
+func (p *place) form() string {
+	switch t := p.Type; {
+	case t.Kind == syntax.Pointer:
+		return "POINTER"
+	case p.IsBitField() || t.Kind == syntax.Bool:
+		return "1"
+	case t.Kind == syntax.Integer && t.Size <= 8:
+		return strconv.FormatInt(t.Size, 10)
+	}
+	return "MEMORY"
+}
+
+// invoke checks a scalar place with a macro that has a version of its own for pointers.
+func (p *place) invoke(c *code, macro string, args ...string) {
+	if p.Type.Kind == syntax.Pointer {
+		c.invoke(macro+"_POINTER", append([]string{p.lv}, args...)...)
+	} else {
+		c.invoke(macro, append([]string{p.form(), p.marked()}, args...)...)
+	}
+}
+
 // trait says how far a marker in a place can be believed.
 func (p *place) trait(access *proof.Access) byte {
 	switch {
@@ -99,12 +123,12 @@ func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses boo
 			s.related = f.site(noCheck, noTrait, access.LaterUse, "")
 		}
 		if f.offers {
-			c.invoke("BIST_USE_OFFERED", p.marked(), f.sites.add(s))
+			c.invoke("BIST_USE_OFFERED", p.form(), p.marked(), f.sites.add(s))
 		} else {
-			c.invoke("BIST_USE", p.marked(), f.sites.add(s))
+			p.invoke(c, "BIST_USE", f.sites.add(s))
 		}
 	case unset != "":
-		c.invoke("BIST_COPY", p.marked(), unset, f.site(checkCopy, p.trait(access), p.Expr, ""))
+		p.invoke(c, "BIST_COPY", unset, f.site(checkCopy, p.trait(access), p.Expr, ""))
 	case !access.Valid && !writesText:
 		c.invoke("BIST_GUARDED", p.marked(), f.accessSite(p, access))
 	}
@@ -146,6 +170,6 @@ func (f *function) checkPart(c *code, p *place, access *proof.Access, uses bool,
 	if uses {
 		c.invoke("BIST_TRAP", f.variableSite(checkVariable, p, access), origin, "0")
 	} else {
-		c.invoke("BIST_ASK", unset, f.variableSite(checkOrigin, p, access), origin, "0", "bist_calls.origins")
+		c.invoke("BIST_ASK", unset, f.variableSite(checkOrigin, p, access), origin, "0")
 	}
 }

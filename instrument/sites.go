@@ -201,7 +201,7 @@ func kindCode(t *syntax.Type) byte {
 func (t *siteTable) definition() string {
 	const lineBytes = 2048
 	var c strings.Builder
-	fmt.Fprintf(&c, "#define BIST_SITES bist_sites_%s\n", t.options.Probes.UnitID)
+	fmt.Fprintf(&c, "#define BIST_SITES bist_sites_%[1]s\n#define BIST_SITES_NAME \"bist_sites_%[1]s\"\n", t.options.Probes.UnitID)
 	c.WriteString(`const char BIST_SITES[] __attribute__((weak, used, visibility("hidden"))) =`)
 	for i := 0; i < len(t.text); i += lineBytes {
 		c.WriteString("\n" + quoted(string(t.text[i:min(len(t.text), i+lineBytes)])))

@@ -134,23 +134,24 @@ func (f *function) afterStoreToMemory(c *code, p *place, e *syntax.Expr, stored,
 	case t.Kind == syntax.Pointer || t.Kind == syntax.Bool && !p.IsBitField():
 	case stored == "":
 		if t.Size < 4 || e.Op == "=" && mayLookUnset(t, e) {
-			c.invoke("BIST_TRAP", f.storedSite(), "&"+p.holder, "1")
+			c.invoke("BIST_TRAP", f.storedSite(1), "&"+p.holder, "0")
 		}
 	case p.IsBitField():
-		c.invoke("BIST_IF", p.holder+" == BIST_UNSET_BYTE", f.storedSite(), "&"+p.holder, strconv.FormatInt(syntax.Truth(p.Field().Bits >= 8), 10))
+		c.invoke("BIST_STORED", p.holder, "0", f.storedSite(syntax.Truth(p.Field().Bits >= 8)))
 	case t.Kind == syntax.Opaque:
-		c.invoke("BIST_IF", "BIST_LAST_IN_MEMORY("+p.lv+") == BIST_UNSET_BYTE", f.storedSite(), "&"+p.lv, "1")
+		c.invoke("BIST_STORED", "BIST_LAST("+p.lv+")", "0", f.storedSite(1))
 	case t.IsRecord():
 		f.afterRecordStore(c, p.lv, t, unset, e.At)
 	case e.Op == "=" && e.Y.IsConst && mayLookUnset(t, e):
-		c.invoke("BIST_TRAP", f.storedSite(), "&"+p.lv, "1")
+		c.invoke("BIST_TRAP", f.storedSite(1), "&"+p.lv, "0")
 	case mayLookUnset(t, e):
-		c.invoke("BIST_STORED", p.marked(), p.marked(), unset, f.storedSite())
+		c.invoke("BIST_STORED", p.marked(), unset, f.storedSite(min(t.Size, 8)))
 	}
 }
 
-func (f *function) storedSite() string {
-	return f.sites.add(site{check: checkStored, trait: noTrait, token: f.Function.First, function: f.Function})
+// storedSite serves all stores of a size. Size 0 is a few bits.
+func (f *function) storedSite(size int64) string {
+	return f.sites.add(site{check: checkStored, trait: byte(size), token: f.Function.First, function: f.Function})
 }
 
 func (f *function) afterRecordStore(c *code, lv string, t *syntax.Type, origin string, token int) {

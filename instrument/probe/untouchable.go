@@ -9,7 +9,9 @@ import (
 
 // isOwn reports whether the user wrote a token, rather than assert or another of the system's macros. Those differ
 // between -O levels and C libraries.
-func (p *planner) isOwn(token int) bool { return !p.unit.Tokens[token].System && !p.unit.Tokens[token].Asserted }
+func (p *planner) isOwn(token int) bool {
+	return !p.unit.Tokens[token].System && !p.unit.Tokens[token].Asserted
+}
 
 // protectStatementExpression keeps probes from before the block of ({...}), and out of one that is not the user's.
 func (f *function) protectStatementExpression(e *syntax.Expr) {

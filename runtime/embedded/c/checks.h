@@ -3,8 +3,6 @@
 
 #define BIST_LET register __auto_type
 #define BIST_SITE(site) (BIST_SITES + site)
-#define BIST_QUOTED(text) #text
-#define BIST_QUOTE(text) BIST_QUOTED(text)
 
 #if __GNUC__ >= 9 || __clang_major__ >= 11
 #define BIST_RARELY(condition) __builtin_expect_with_probability(condition, 0, 0.9999)
@@ -12,38 +10,14 @@
 #define BIST_RARELY(condition) __builtin_expect(condition, 0)
 #endif
 
-/* ---- the way to the slow path ----
- *
- * A call would make the compiler save registers and reload memory around every check. On x86-64 the stub does the
- * saving instead, and the compiler is told of just the memory that matters. */
-#if defined __x86_64__ && defined __LP64__ && defined __GCC_ASM_FLAG_OUTPUTS__ && (__GNUC__ >= 9 || __clang_major__ >= 10)
-#define BIST_STUB(site) \
-    "lea -128(%%rsp),%%rsp;push %q[a];push %q[b];push %q[d];call bist_trap;nopl " BIST_QUOTE(BIST_SITES) "+" #site "(%%rip)"
-#define BIST_OPERANDS(first, second) [a] "re"((bist_word)(first)), [b] "re"((bist_word)(second)), [d] "re"((bist_word)bist_depth)
-#define BIST_TRAP(site, first, second) __asm__ __volatile__ __inline__(BIST_STUB(site) : : BIST_OPERANDS(first, second) : "cc")
-#define BIST_TRAP_READING(site, first, second, memory) \
-    __asm__ __volatile__ __inline__(BIST_STUB(site) : : BIST_OPERANDS(first, second), "m"(memory) : "cc")
-#define BIST_TRAP_CHANGING(site, first, second, memory) \
-    __asm__ __volatile__ __inline__(BIST_STUB(site) : "+m"(memory) : BIST_OPERANDS(first, second) : "cc")
-#define BIST_ASK(answer, site, first, second, memory) \
-    __asm__ __volatile__ __inline__(BIST_STUB(site) : "=@ccc"(answer) : BIST_OPERANDS(first, second), "m"(memory))
-#define BIST_ASK_CHANGING(answer, site, first, second, memory) \
-    __asm__ __volatile__ __inline__(BIST_STUB(site) : "=@ccc"(answer), "+m"(memory) : BIST_OPERANDS(first, second))
-#else
-#define BIST_ASK_CHANGING BIST_ASK
-#define BIST_TRAP(site, first, second) bist_slow_path(BIST_SITE(site), (bist_word)(first), (bist_word)(second), bist_depth)
-#define BIST_TRAP_READING(site, first, second, memory) BIST_TRAP(site, first, second)
-#define BIST_TRAP_CHANGING(site, first, second, memory) BIST_TRAP(site, first, second)
-#define BIST_ASK(answer, site, first, second, memory) answer = BIST_TRAP(site, first, second)
-#endif
+/* The checks that lead to the slow path are in checks_x86_64.h and checks_portable.h. */
 #define BIST_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_TRAP(site, first, second)
+#define BIST_STOP_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_STOP(site, first, second)
 
 /* ---- calls ---- */
 
-/* A function that makes calls has its own bist_depth. In any other, the current depth is still its own. */
-enum { bist_depth = -1 };
 #define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
-/* One that unchecked code may call puts the depth back. */
+/* A function that unchecked code may call, or that calls itself, puts the depth back. */
 #define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
 extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bist_return(const bist_word *bist_own_depth) {
     bist_calls.depth = *bist_own_depth;
@@ -65,26 +39,13 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
 
 /* ---- addresses ---- */
 
-#define BIST_NULL(p, site) BIST_IF(!p, site, 0, 0)
-#define BIST_LENGTH(array) (sizeof(array) / sizeof(array)[0])
-#define BIST_INDEX(array, i, site) BIST_IF((bist_word)i >= BIST_LENGTH(array), site, i, BIST_LENGTH(array))
-#define BIST_LAST_OFFSET(p, lv) ((bist_word)&(lv) - (bist_word)p + (sizeof(lv) - 1))
-#define BIST_AHEAD(p, lv, site)                                                          \
-    if (BIST_RARELY(BIST_LAST_OFFSET(p, lv) >= bist_ahead[BIST_REACH_OF(p)].bytes)) \
-    BIST_TRAP_CHANGING(site, p, BIST_LAST_OFFSET(p, lv), bist_ahead[BIST_REACH_OF(p)])
-#define BIST_BEHIND(p, lv, site)                                                          \
-    if (BIST_RARELY(-BIST_LAST_OFFSET(p, lv) > bist_behind[BIST_REACH_OF(p)].bytes)) \
-    BIST_TRAP_CHANGING(site, p, BIST_LAST_OFFSET(p, lv), bist_behind[BIST_REACH_OF(p)])
-/* A pointer may leave its object, but not be followed there. Until it is back, `stray` holds where it came from. */
-#define BIST_LEAP(p, from, stray, sign, reaches, site)                                           \
-    if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].bytes)) {           \
-        char bist_left;                                                                          \
-        BIST_ASK_CHANGING(bist_left, site, from, (bist_word)p - from, reaches[BIST_REACH_OF(from)]); \
-        if (bist_left && !stray) stray = from;                                                   \
-    }
+#define BIST_NULL(p, site) BIST_STOP_IF(!p, site, 0, 0)
+#define BIST_INDEX(array, i, site) \
+    BIST_STOP_IF((bist_word)i >= sizeof array / sizeof *array, site, i, sizeof array / sizeof *array)
+#define BIST_LAST_OFFSET(p, lv) ((bist_word)&lv - (bist_word)p + (sizeof lv - 1))
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
 #define BIST_WITHIN(lv, start, size, site) \
-    BIST_IF((bist_word)&(lv) - start > size - sizeof(lv) || size < sizeof(lv), site, (bist_word)&(lv) - start, size)
+    BIST_STOP_IF((bist_word)&lv - start > size - sizeof lv || size < sizeof lv, site, (bist_word)&lv - start, size)
 
 /* ---- markers ----
  *
@@ -92,30 +53,14 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
 
 #define BIST_BYTE(address, offset) ((const unsigned char *)(address))[offset]
 typedef unsigned long long __attribute__((may_alias, aligned(1))) bist_eight_bytes;
-#define BIST_EIGHT_BYTES(lv) (*(const bist_eight_bytes *)&(lv))
-#define BIST_LAST(lv) ({ __auto_type bist_value = lv; BIST_BYTE(&bist_value, sizeof bist_value - 1); })
-#define BIST_LAST_IN_MEMORY(lv) BIST_BYTE(&(lv), sizeof(lv) - 1)
-#define BIST_IS_MARKER(lv) BIST_RARELY(BIST_LAST(lv) >> 1 == BIST_GUARD_BYTE >> 1)
-/* What the slow path may read: the bytes of the access, and the run that follows it. */
-#define BIST_RUN(lv) (*(char (*)[8])&(lv))
+#define BIST_EIGHT_BYTES(lv) (*(const bist_eight_bytes *)&lv)
+#define BIST_LAST(lv) ((const unsigned char *)&lv)[sizeof lv - 1]
+#define BIST_UNSET_AT(lv, offset) (BIST_BYTE(&lv, offset) == BIST_UNSET_BYTE)
 
 extern const bist_word bist_read_only_start __attribute__((visibility("hidden")));
 extern const bist_word bist_read_only_size __attribute__((visibility("hidden")));
-
-#define BIST_GUARDED(lv, site) BIST_IF(BIST_LAST(lv) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
-#define BIST_GUARDED_WHOLE(lv, site) \
-    BIST_IF(BIST_LAST_IN_MEMORY(lv) == BIST_GUARD_BYTE || BIST_BYTE(&(lv), 0) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
-#define BIST_WRITABLE(lv, site) \
-    BIST_IF((bist_word)&(lv) - bist_read_only_start < bist_read_only_size || BIST_LAST(lv) == BIST_GUARD_BYTE, site, &(lv), sizeof(lv))
-#define BIST_USE(lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP_READING(site, &(lv), sizeof(lv), BIST_RUN(lv))
-/* Where weak protection may supply the value. */
-#define BIST_USE_OFFERED(lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP_CHANGING(site, &(lv), sizeof(lv), BIST_RUN(lv))
-#define BIST_COPY(lv, unset, site) if (BIST_IS_MARKER(lv)) BIST_ASK(unset, site, &(lv), sizeof(lv), BIST_RUN(lv))
-#define BIST_STORED(lv, value, unset, site)                                                           \
-    BIST_IF(BIST_LAST(value) == BIST_UNSET_BYTE && !unset, site, &(lv), sizeof(value) < 4 ||            \
-            ({ __auto_type bist_copy = value; BIST_BYTE(&bist_copy, sizeof bist_copy - 2 % (sizeof bist_copy + 1)); }) == BIST_UNSET_BYTE)
-#define BIST_UNSET_AT(lv, offset) (BIST_BYTE(&(lv), offset) == BIST_UNSET_BYTE)
-#define BIST_COPIED(lv, has_marker, origin, site) if (BIST_RARELY(has_marker)) BIST_TRAP_READING(site, &(lv), origin, lv)
+/* The end of the read-only data, if nothing that can be written lies below it; otherwise 0. */
+extern const bist_word bist_read_only_limit __attribute__((visibility("hidden")));
 
 /* ---- variables that stay where they are ---- */
 
@@ -124,10 +69,9 @@ extern const bist_word bist_read_only_size __attribute__((visibility("hidden")))
 #define BIST_FILL(x) __builtin_memset((void *)&x, BIST_UNSET_BYTE, sizeof x)
 #define BIST_SET(unset, site) BIST_IF(unset, site, BIST_OWN_FILL, 0)
 /* `whole` is the part itself, or the union that holds it. A lone byte of a copy may be a piece of anything. */
-#define BIST_PART_UNSET(lv, whole, origin)                                                                      \
-    BIST_RARELY(BIST_LAST(lv) == BIST_UNSET_BYTE && (sizeof(whole) > 1 ? origin != 0 : origin == BIST_OWN_FILL) && \
-                ({ __auto_type bist_whole = whole;                                                               \
-                   !__builtin_memcmp(&bist_whole, "\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373", sizeof bist_whole); }))
+#define BIST_PART_UNSET(lv, whole, origin)                                                                          \
+    BIST_RARELY((sizeof whole > 1 ? origin != 0 : origin == BIST_OWN_FILL) && BIST_LAST(lv) == BIST_UNSET_BYTE && \
+                !__builtin_memcmp((const void *)&whole, "\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373", sizeof whole))
 
 /* ---- variables that move ---- */
 

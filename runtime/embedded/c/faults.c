@@ -106,13 +106,13 @@ static const char *spell_number(char *text, size_t size, const struct fault *fau
     return text;
 }
 
-__attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t second, uintptr_t depth) {
+__attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t second) {
     struct bist_place place;
     char number[24];
     int saved = errno;
     if (!bist_describe(site, &place))
         return 0;
-    const struct fault *fault = &(struct fault){site, first, second, depth == (uintptr_t)-1 ? bist_calls.depth : depth, place.text, bist_detail(site)};
+    const struct fault *fault = &(struct fault){site, first, second, bist_depth_at(site), place.text, bist_detail(site)};
     switch (*site) {
     case BIST_CHECK_REACH:
         reach_fault(fault);

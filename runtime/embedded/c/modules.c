@@ -8,6 +8,7 @@
 
 __attribute__((used)) struct bist_world *bist_world;
 uintptr_t bist_read_only_start, bist_read_only_size;
+__attribute__((used)) uintptr_t bist_read_only_limit;
 
 /* A note leads to each module's pointer to the world, whatever symbols the module exports. Its type is the version
  * of the world's layout. */
@@ -97,6 +98,8 @@ static void measure_module(struct bist_module *module) {
         if ((read_only = read_only && !(segment->p_flags & PF_W)))
             bist_read_only_size = module->high - module->low;
     }
+    if (this_module_is_first && module->high < (uintptr_t)bist_world)
+        bist_read_only_limit = module->low + bist_read_only_size;
 }
 
 /* Not qsort, which may call a malloc that the program has yet to set up. */

@@ -280,7 +280,7 @@ size_t bist_heap_size(void *block);
 void bist_report_bad_free(const char *block, const struct bist_object *object) __attribute__((cold));
 
 /* ---- modules.c ---- */
-extern uintptr_t bist_read_only_start, bist_read_only_size;
+extern uintptr_t bist_read_only_start, bist_read_only_size, bist_read_only_limit;
 void bist_register_module(void) BIST_AT_START;
 bool bist_is_loaded(const void *p);
 bool bist_protect(const void *p, size_t size, bool writable);
@@ -295,7 +295,7 @@ enum bist_check {
     BIST_CHECK_WRITE = 'w',    /* the same, or the address is read-only */
     BIST_CHECK_USE = 'u',      /* address, size: the last byte is either marker */
     BIST_CHECK_COPY = 'c',     /* the same; the result says whether the value is unset */
-    BIST_CHECK_STORED = 's',   /* address, whether a whole word may look unset: a computed value ends in the marker */
+    BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
     BIST_CHECK_NULL = 'n',
     BIST_CHECK_REACH = 'x',    /* pointer, offset of the last byte */
@@ -340,11 +340,13 @@ void bist_report_unset(bist_site site, uintptr_t depth, const char *what, const 
 size_t bist_history(const struct bist_object *object, struct bist_note *notes);
 void bist_name_object(const struct bist_object *object, char *text, size_t size);
 uintptr_t bist_depth_of_call(void);
+uintptr_t bist_depth_at(bist_site site);
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site);
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size);
 BIST_LEAN void bist_note_copy(const char *to, size_t size, uintptr_t origin);
 bool bist_take_offer(void *p);
-int bist_fault(bist_site site, uintptr_t first, uintptr_t second, uintptr_t depth);
+BIST_LEAN int bist_triage(bist_site site, uintptr_t first, uintptr_t second);
+int bist_fault(bist_site site, uintptr_t first, uintptr_t second);
 void bist_halt(void) __attribute__((noreturn));
 void bist_search_for_leaks(void);
 

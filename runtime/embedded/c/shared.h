@@ -45,7 +45,7 @@ struct bist_reach { unsigned bytes; };
 extern struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
 
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
-int bist_slow_path(const char *site, bist_word first, bist_word second, bist_word depth) __attribute__((cold));
+int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));
 
 /* A local whose address is taken lives on the side stack, for as long as *handle holds it. */
 void *bist_enter(void *handle, __SIZE_TYPE__ size, __SIZE_TYPE__ alignment, const char *site) __attribute__((malloc, returns_nonnull));

@@ -55,6 +55,23 @@ const char *bist_detail(bist_site site) { return skip_strings(numbers_of(site), 
 
 uintptr_t bist_depth_of_call(void) { return bist_calls.depth ? bist_calls.depth - 1 : 0; }
 
+/* The depth is not put back after every call, so the ring may end in calls that the site's own function has made and
+ * that have returned. They start at the last one that stands in that function. */
+uintptr_t bist_depth_at(bist_site site) {
+    struct bist_place here, call;
+    uintptr_t depth = bist_calls.depth;
+    bist_describe(site, &here);
+    for (uintptr_t at = depth; at && depth - at < BIST_CALL_RING && bist_describe(bist_calls.sites[(at - 1) % BIST_CALL_RING], &call); at--) {
+        bool within = call.function == here.function, leads_here = !strcmp(call.text, here.function);
+        /* A function that calls itself is most likely on its way in if the site comes before that call. */
+        if (at == depth && leads_here && (!within || here.line < call.line))
+            break;
+        if (within)
+            return at - 1;
+    }
+    return depth;
+}
+
 bist_site bist_current_call(void) { return bist_calls.depth ? bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING] : NULL; }
 
 int bist_argument_count(void) { return argument_count_at(bist_current_call()); }

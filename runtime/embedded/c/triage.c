@@ -2,10 +2,6 @@
  * that the reach cache has yet to learn. They end here. The others go on to bist_fault. */
 #include "objects.h"
 
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
-
 enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
 
 #define REACH_FILL_AHEAD 32
@@ -88,9 +84,9 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
         /* The end of an object is still in it. */
         return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
     case BIST_CHECK_STORED:
-        /* The value itself may not have reached memory yet. */
-        if (bist_find_slot((const char *)first, &object))
-            bist_flag(object.slot, second ? BIST_NOISY : BIST_NOISY_BYTES);
+        /* Only a few bits, or a wide value that ends in a single marker, are sure to make no word of them. */
+        if (!(unsigned char)second && bist_find_slot((const char *)first, &object))
+            bist_flag(object.slot, site[1] && (site[1] < 4 || ((const unsigned char *)first)[site[1] - 2] == BIST_UNSET_BYTE) ? BIST_NOISY : BIST_NOISY_BYTES);
         return VERDICT_NO;
     case BIST_CHECK_COPIED:
         bist_note_copy((const char *)first, (unsigned char)site[1], second);
@@ -103,36 +99,7 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     return *site == BIST_CHECK_ORIGIN ? VERDICT_YES : VERDICT_FAULT;
 }
 
-int bist_slow_path(const char *site, bist_word first, bist_word second, bist_word depth) {
+int bist_slow_path(const char *site, bist_word first, bist_word second) {
     int verdict = bist_triage(site, first, second);
-    return verdict == VERDICT_FAULT ? bist_fault(site, first, second, depth) : verdict;
+    return verdict == VERDICT_FAULT ? bist_fault(site, first, second) : verdict;
 }
-
-#if defined __x86_64__ && defined __LP64__
-__attribute__((used)) bool bist_has_xsave;
-
-BIST_AT_START static void detect_xsave(void) {
-    unsigned a, b, c, d;
-    bist_has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
-}
-
-/* bist_slow_path for callers that save nothing; see BIST_TRAP. The result is the carry flag.
- *
- *     8(%rbp)  the return address, at a nopl whose operand is the site
- *    16(%rbp)  depth, then second and first, then the caller's red zone */
-__asm__(".pushsection .text\n.globl bist_trap\n.hidden bist_trap\n.type bist_trap,@function\n"
-        "bist_trap:\n.cfi_startproc\n.cfi_def_cfa_offset 160\n.cfi_offset %rip,-160\n"
-        "push %rbp\n.cfi_def_cfa_offset 168\n.cfi_offset %rbp,-168\nmov %rsp,%rbp\n.cfi_def_cfa_register %rbp\n"
-        "push %rax\npush %rcx\npush %rdx\npush %rsi\npush %rdi\npush %r8\npush %r9\npush %r10\npush %r11\n"
-        "mov 8(%rbp),%rax\nmovslq 3(%rax),%rdi\nlea 7(%rax,%rdi),%rdi\npush %rdi\n"
-        "mov 32(%rbp),%rsi\nmov 24(%rbp),%rdx\nand $-16,%rsp\ncall bist_triage\ncmp $2,%eax\nje 2f\n"
-        "1: lea -72(%rbp),%rsp\nshr $1,%eax\n"
-        "pop %r11\npop %r10\npop %r9\npop %r8\npop %rdi\npop %rsi\npop %rdx\npop %rcx\npop %rax\n"
-        ".cfi_remember_state\npop %rbp\n.cfi_def_cfa %rsp,160\nret $152\n.cfi_restore_state\n"
-        /* 2752 bytes hold the x87, SSE, AVX and AVX-512 state; xrstor wants the header at 512 clear. */
-        "2: sub $2752,%rsp\nand $-64,%rsp\nlea 512(%rsp),%rdi\nmov $8,%ecx\nxor %eax,%eax\nrep stosq\n"
-        "fxsave (%rsp)\ncmpb $0,bist_has_xsave(%rip)\nje 3f\nmov $0xe7,%eax\nxor %edx,%edx\nxsave (%rsp)\n"
-        "3: emms\nmov -80(%rbp),%rdi\nmov 32(%rbp),%rsi\nmov 24(%rbp),%rdx\nmov 16(%rbp),%rcx\ncall bist_fault\nmov %eax,%ecx\n"
-        "fxrstor (%rsp)\ncmpb $0,bist_has_xsave(%rip)\nje 4f\nmov $0xe7,%eax\nxor %edx,%edx\nxrstor (%rsp)\n"
-        "4: mov %ecx,%eax\njmp 1b\n.cfi_endproc\n.size bist_trap,.-bist_trap\n.popsection");
-#endif
