@@ -14,8 +14,8 @@
 #define BIST_CHECKPOINT(...) BIST_CHECKPOINT_(#__VA_ARGS__, __VA_ARGS__, 0)
 
 #ifdef __BIST__
-static __inline__ void bist_checkpoint(const char *text, ...) { (void)text; }
-static __inline__ void bist_expect(const char *text, int holds) { (void)text, (void)holds; }
+extern void bist_checkpoint(const char *, ...) __attribute__((__visibility__("hidden")));
+extern void bist_expect(const char *, int) __attribute__((__visibility__("hidden")));
 #define BIST_CHECKPOINT_(text, name, ...) bist_checkpoint(text, __VA_ARGS__)
 #define BIST_EXPECT(...) bist_expect(#__VA_ARGS__, !!(__VA_ARGS__))
 #else

@@ -82,7 +82,7 @@ func TestCases(t *testing.T) {
 			if _, err := exec.LookPath(words[0]); err != nil {
 				t.Skip(err)
 			}
-			program := buildChecked(t, words[0], words[1:])
+			program := buildChecked(t, words[0], words[1:], caseFiles, "driver.c")
 			good, bad := runCases(t, program, "0"), runCases(t, program, "1")
 			for name, c := range cases {
 				if good[name] != plain[name] || !strings.HasSuffix(plain[name], "\nstatus 0") {
@@ -137,7 +137,7 @@ func buildPlain(t *testing.T) *build.Program {
 	return &build.Program{Path: path}
 }
 
-func buildChecked(t *testing.T, compiler string, flags []string) *build.Program {
+func buildChecked(t *testing.T, compiler string, flags, checked []string, unchecked ...string) *build.Program {
 	must := func(err error) {
 		if err != nil {
 			t.Fatal(err)
@@ -156,7 +156,7 @@ func buildChecked(t *testing.T, compiler string, flags []string) *build.Program 
 		return preproc.Source{Path: name, Dir: dir, Compiler: []string{compiler}, Flags: append([]string{"-w"}, flags...)}
 	}
 	var sources []preproc.Source
-	for _, name := range caseFiles {
+	for _, name := range checked {
 		sources = append(sources, source(name))
 	}
 	var objects []*build.Object
@@ -166,9 +166,12 @@ func buildChecked(t *testing.T, compiler string, flags []string) *build.Program 
 			t.Error(result.Value.Warnings)
 		}
 	}
-	driver, err := builder.CompilePlain(t.Context(), source("driver.c"))
-	must(err)
-	program, err := builder.Link(t.Context(), append(objects, driver)...)
+	for _, name := range unchecked {
+		object, err := builder.CompilePlain(t.Context(), source(name))
+		must(err)
+		objects = append(objects, object)
+	}
+	program, err := builder.Link(t.Context(), objects...)
 	must(err)
 	return program
 }

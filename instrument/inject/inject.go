@@ -78,7 +78,7 @@ func Run(ctx context.Context, program *build.Program, options Options) (*Result,
 	result := &Result{Undisturbed: undisturbed.outcome}
 	for i, call := range undisturbed.calls {
 		name := fmt.Sprintf("%s.fail%d", options.RunName, i+1)
-		failed, err := r.observe(ctx, program.DataDir, name, Setting(call.Position))
+		failed, err := r.observe(ctx, program.DataDir, name, "fail="+call.String())
 		if err != nil {
 			return result, unlessInterrupted(ctx, err)
 		}
@@ -99,19 +99,6 @@ func unlessInterrupted(ctx context.Context, err error) error {
 		return nil
 	}
 	return err
-}
-
-// Setting returns the item of BIST_OPTIONS that makes the call at a place fail.
-func Setting(place finding.Position) string { return option("fail", place.String()) }
-
-func option(name, value string) string {
-	switch {
-	case strings.Contains(value, `"`):
-		value = "'" + value + "'"
-	case strings.ContainsAny(value, " ,'"):
-		value = `"` + value + `"`
-	}
-	return name + "=" + value
 }
 
 type runs struct {
@@ -139,7 +126,7 @@ func (r runs) observe(ctx context.Context, dataDir, name string, settings ...str
 	}
 	run := build.Run{
 		Args: r.Args, Stderr: stderr, DataDir: dataDir, Timeout: r.Timeout,
-		Options: append([]string{"run=" + name, "log=" + os.DevNull, "fail=0", option("list_failable", list)}, settings...),
+		Options: append([]string{"run=" + name, "log=" + os.DevNull, "fail=0", "list_failable=" + list}, settings...),
 	}
 	if stdin != nil {
 		run.Stdin = stdin

@@ -71,7 +71,7 @@ func (r *Result) Print(w io.Writer, name string) {
 		if trial.Said != "" {
 			fmt.Fprintln(w, "  it said:", diagnostic.Printable(trial.Said))
 		}
-		fmt.Fprintln(w, "  replay with: BIST_OPTIONS="+diagnostic.Printable(shellquote.Join(Setting(place))))
+		fmt.Fprintln(w, "  replay with: BIST_OPTIONS="+diagnostic.Printable(replaySetting(place)))
 		for _, f := range trial.Findings {
 			for line := range strings.Lines(printer.Format(f)) {
 				fmt.Fprint(w, strings.TrimRight("  "+line, " \n")+"\n")
@@ -79,4 +79,12 @@ func (r *Result) Print(w io.Writer, name string) {
 		}
 	}
 	fmt.Fprintf(w, "\nCalls made to fail: %d. Error paths with a fault: %d.\n", len(r.Trials), r.Faults())
+}
+
+// replaySetting spells the option as the runtime reads it, and then for a shell.
+func replaySetting(place finding.Position) string {
+	if strings.ContainsAny(place.File, ", '") {
+		return shellquote.Join(`fail="` + place.String() + `"`)
+	}
+	return shellquote.Join("fail=" + place.String())
 }

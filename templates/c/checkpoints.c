@@ -159,3 +159,9 @@ void bist_log_expectation(const char *text, int holds) {
     __atomic_fetch_add(&data->failures, 1, __ATOMIC_RELAXED);
     bist_report(BIST_RULE_EXPECTATION, bist_current_call(), NULL, "expected '%s', but it is false", text);
 }
+
+/* What bist.h calls in code that has no checks, and so no site to log. */
+#pragma GCC visibility push(hidden)
+void bist_checkpoint(const char *text, ...) { (void)text; }
+void bist_expect(const char *text, int holds) { (void)text, (void)holds; }
+#pragma GCC visibility pop
