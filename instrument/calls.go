@@ -218,12 +218,12 @@ func (f *function) afterCall(plan *callPlan, text string, u use) string {
 func (f *function) alloca(e *syntax.Expr) string {
 	if f.allocas == "" {
 		f.allocas = f.name("allocas")
-		f.prologue.add("void *", f.allocas, " BIST_LEAVES = 0")
+		f.prologue.add("void *BIST_HANDLE(CHAIN, ", f.allocas, ") = {0}")
 		f.prologue.add("(void)__builtin_frame_address(0)") // the function keeps the frame pointer that alloca gives it
 	}
 	trait := byte(noTrait)
 	if f.plainBlocks[e] {
 		trait = traitPlain
 	}
-	return invocation("bist_alloca", "&"+f.allocas, "("+f.value(e.Args[0])+")", "BIST_SITE("+f.site(noCheck, trait, e, "")+")")
+	return invocation("bist_alloca", f.allocas, "("+f.value(e.Args[0])+")", "BIST_SITE("+f.site(noCheck, trait, e, "")+")")
 }

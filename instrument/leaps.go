@@ -29,7 +29,8 @@ func leapOf(e *syntax.Expr) (l leap, leaps bool) {
 		}
 		e = from
 	}
-	return l, leaps
+	// An offset into a buffer that a record owns is the inner loop of much code, and is seldom far off.
+	return l, leaps && l.from.Op != "->"
 }
 
 func isLeap(offset *syntax.Expr, size int64) bool {

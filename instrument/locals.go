@@ -11,11 +11,14 @@ import (
 // home is where a variable lives once it has moved to the side stack. Its declaration stays, to carry its type and to
 // run its initializer, and every use goes through a pointer:
 //
-//	int a[4] = {1};        int a[4] = {1}; void *h BIST_LEAVES, *p = BIST_ENTER(a, h, 40); BIST_MOVE(a, p);
+//	int a[4] = {1};        int a[4] = {1}; void *BIST_HANDLE(SMALL, h), *p = BIST_ENTER(SMALL, a, h, 40);
+//	                        BIST_MOVE(a, p);
 //	f(a);                  f(BIST_AT(a, p));
 type home struct {
-	handle, place string
-	// lasting marks a home that lasts until the function returns and is entered on first use, because jumps would
+	handle, place, size string
+	// lazy marks a home that is entered on first use.
+	lazy bool
+	// lasting marks a home that is lazy and lasts until the function returns, because jumps would
 	// get past its declaration or its end.
 	lasting bool
 }
@@ -27,7 +30,7 @@ func (f *function) chooseHomes() {
 	f.homes = map[*syntax.Symbol]*home{}
 	for _, param := range f.Params {
 		if isMovable(param) {
-			f.settle(param, false)
+			f.settle(param, false, false)
 		}
 	}
 	jumps := sync.OnceValues(f.jumps)
@@ -86,15 +89,44 @@ func (f *function) chooseHome(d *syntax.Declarator, scope *syntax.Stmt, jumps []
 	})
 	sizedByItself := refersToItself && f.Tokens[d.Name+1].Text == "[" && f.Tokens[d.Name+2].Text == "]"
 	if !lasting || !d.Symbol.Type.VLA && !sizedByItself {
-		f.settle(d.Symbol, lasting)
+		f.settle(d.Symbol, lasting, lasting || d.Init == nil && !d.Symbol.Type.VLA && isSeldomNeeded(d.Symbol, scope))
 	}
 }
 
-func (f *function) settle(s *syntax.Symbol, lasting bool) {
-	h := &home{handle: f.name("h"), place: f.name(s.Name + "_"), lasting: lasting}
+// isSeldomNeeded reports a variable that only some branches of its scope use, and no loop.
+func isSeldomNeeded(s *syntax.Symbol, scope *syntax.Stmt) bool {
+	var always []*syntax.Expr
+	for _, item := range scope.List {
+		if item.Kind == syntax.Expression || item.Kind == syntax.Return || item.Kind == syntax.Declaration {
+			syntax.Visitor{Expr: func(e *syntax.Expr) bool { always = append(always, e); return false }}.WalkStmt(item)
+		}
+	}
+	syntax.Visitor{Stmt: func(loop *syntax.Stmt) bool {
+		isLoop := loop.Kind == syntax.While || loop.Kind == syntax.DoWhile && !loop.X.IsConst || loop.Kind == syntax.For
+		if isLoop {
+			syntax.Visitor{Expr: func(e *syntax.Expr) bool { always = append(always, e); return false }}.WalkStmt(loop)
+		}
+		return !isLoop
+	}}.WalkStmt(scope)
+	return !slices.ContainsFunc(always, func(e *syntax.Expr) bool { return e.Contains(func(e *syntax.Expr) bool { return e.Symbol == s }) })
+}
+
+// sizeClass names the runtime's way to enter and leave an object.
+func sizeClass(t *syntax.Type, overaligned bool) string {
+	const small = 16
+	if t.Size > 0 && t.Size <= small && !overaligned {
+		return "SMALL"
+	}
+	return "LOCAL"
+}
+
+func (f *function) settle(s *syntax.Symbol, lasting, lazy bool) {
+	h := &home{handle: f.name("h"), place: f.name(s.Name + "_"), size: sizeClass(s.Type, s.Has("aligned") || s.Type.Align > 16), lasting: lasting, lazy: lazy}
 	if f.homes[s] = h; lasting {
-		f.prologue.add("void *", h.handle, " BIST_LEAVES = 0")
-		h.place = invocation("BIST_ENTERED", s.Name, h.handle, f.declarationSite(s, f.Function))
+		f.prologue.add("void *", invocation("BIST_HANDLE", h.size, h.handle), " = {0}")
+	}
+	if lazy {
+		h.place = invocation("BIST_ENTERED", h.size, s.Name, h.handle, f.declarationSite(s, f.Function))
 	}
 }
 
@@ -120,10 +152,14 @@ func (r *rewriter) declarationSite(s *syntax.Symbol, f *syntax.Function) string 
 // entering returns the declarators that give a variable its home, without their type.
 func (f *function) entering(s *syntax.Symbol) string {
 	h := f.homes[s]
-	if h.lasting {
+	handle := "*" + invocation("BIST_HANDLE", h.size, h.handle)
+	switch {
+	case h.lasting:
 		return ""
+	case h.lazy:
+		return handle + " = {0}"
 	}
-	return "*" + h.handle + " BIST_LEAVES, *" + h.place + " = " + invocation("BIST_ENTER", s.Name, h.handle, f.declarationSite(s, f.Function))
+	return handle + ", *" + h.place + " = " + invocation("BIST_ENTER", h.size, s.Name, h.handle, f.declarationSite(s, f.Function))
 }
 
 // moving returns the statements that take a variable's first value to its home.
@@ -167,12 +203,12 @@ func (f *function) moveIn(param *syntax.Symbol, origin string) string {
 func (f *function) kept(e *syntax.Expr, address string) string {
 	var c code
 	handle, pointer := f.name("h"), f.name("t")
-	f.prologue.add("void *", handle, " BIST_LEAVES = 0")
+	f.prologue.add("void *BIST_HANDLE(LOCAL, ", handle, ") = {0}")
 	object := "*" + pointer
 	c.add("__auto_type ", pointer, " = ", address)
-	c.invoke("BIST_MOVE", object, invocation("BIST_ENTERED", object, handle, f.site(noCheck, noTrait, e, "")))
-	c.invoke("bist_stored", handle, "sizeof "+object, "0")
-	return "(*" + c.yield("(__typeof__("+pointer+"))"+handle) + ")"
+	c.invoke("BIST_MOVE", object, invocation("BIST_ENTERED", "LOCAL", object, handle, f.site(noCheck, noTrait, e, "")))
+	c.invoke("bist_stored", handle+"[0]", "sizeof "+object, "0")
+	return "(*" + c.yield("(__typeof__("+pointer+"))"+handle+"[0]") + ")"
 }
 
 func (f *function) declaration(s *syntax.Stmt, inFor bool) string {

@@ -75,12 +75,25 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 
 /* ---- variables that move ---- */
 
-#define BIST_LEAVES __attribute__((cleanup(bist_leave)))
-#define BIST_ENTER(x, handle, site) bist_enter((void *)&handle, sizeof x, __alignof__(x), BIST_SITE(site))
+/* A handle has the cleanup of its size: LOCAL, or SMALL for one of 1 to BIST_SMALL_LOCAL bytes. */
+#define BIST_HANDLE(size, handle) handle[2] __attribute__((cleanup(bist_leave_##size)))
+#define BIST_ENTER(size, x, handle, site) BIST_ENTER_##size(x, (void *)handle, BIST_SITE(site))
+#define BIST_ENTER_LOCAL(x, handle, site) bist_enter(handle, sizeof x, __alignof__(x), site)
+#define BIST_ENTER_SMALL(x, handle, site) ((void)sizeof(char[sizeof x <= BIST_SMALL_LOCAL ? 1 : -1]), bist_enter_small(handle, sizeof x, site))
+#define bist_leave_LOCAL bist_leave
+#define bist_leave_CHAIN bist_leave_chain
+extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bist_leave_SMALL(const volatile void *bist_handle) {
+    typedef char *__attribute__((may_alias)) bist_pointer;
+    bist_pointer bist_object = ((bist_pointer *)bist_handle)[0], bist_state = ((bist_pointer *)bist_handle)[1];
+    if (bist_object) {
+        __builtin_memset(bist_object, BIST_GUARD_BYTE, BIST_SMALL_LOCAL);
+        __atomic_store_n(bist_state, BIST_STATE_DEAD, __ATOMIC_RELEASE);
+    }
+}
 #define BIST_AT(x, place) (*(__typeof__(x) *)place)
-/* Where a jump may skip the declaration. The compiler takes bist_enter's result for the only pointer to the object, so
- * it is not used beside the handle. */
-#define BIST_ENTERED(x, handle, site) (handle || BIST_ENTER(x, handle, site), handle)
+/* Enters on first use. The compiler takes bist_enter's result for the only pointer to the object, so it is not used
+ * beside the handle. */
+#define BIST_ENTERED(size, x, handle, site) (handle[0] || BIST_ENTER(size, x, handle, site), handle[0])
 #define BIST_MOVE(x, place) __builtin_memcpy((void *)place, (const void *)&x, sizeof x)
 
 /* ---- globals and literals ---- */

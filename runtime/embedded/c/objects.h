@@ -38,7 +38,7 @@
 #define BIST_LARGE ((size_t)256 << 10) /* anything larger has a span of its own */
 #define BIST_CLASSES 61
 
-enum bist_state { BIST_UNUSED, BIST_LIVE, BIST_DEAD };
+enum bist_state { BIST_UNUSED, BIST_LIVE, BIST_DEAD = BIST_STATE_DEAD };
 enum bist_kind { BIST_HEAP, BIST_STACK, BIST_GLOBAL, BIST_PRIVATE };
 
 enum bist_slot_flags {
@@ -47,7 +47,7 @@ enum bist_slot_flags {
     BIST_EXPOSED = 4,     /* unchecked code may write to it */
     BIST_CLAIMED = 8,     /* checked code allocated it */
     BIST_REACHED = 16,    /* by the leak search */
-    BIST_CHAINED = 32,    /* from alloca: its handle leads to the newest of a chain */
+    BIST_CHAINED = 32,    /* from alloca */
     BIST_FOLLOWED = 64,   /* the pointers in it have been exposed */
     BIST_POOLED = 128,    /* a pool has cut blocks out of it */
 };
@@ -60,7 +60,7 @@ struct bist_slot {
         bist_site died;   /* of a freed block */
         char **handle;    /* of a local */
     };
-    char *next;
+    char *next;     /* in a list of the heap; on the side stack, the slot's own memory */
     uint32_t slack; /* the guard after the object */
     uint16_t lead;  /* 16-byte units before it, for alignment */
     uint8_t state, flags;
@@ -120,10 +120,10 @@ struct bist_thread {
         struct bist_span *carving;
         uint32_t waiting_bytes, carved;
     } bins[BIST_CLASSES];
+    struct bist_slot *cursors[BIST_CLASSES]; /* the next slot of each ring */
     struct bist_ring {
         struct bist_span *span, *head;
-        uint32_t next;
-        size_t capacity, taken;
+        size_t capacity, skipped;
     } rings[BIST_CLASSES];
     int process, id;
     int pool_depth; /* of calls to pools' functions */
@@ -244,6 +244,10 @@ BIST_INLINE unsigned bist_class_of(size_t size) {
         return last / 16 + 1;
     unsigned power = 31 - (unsigned)__builtin_clz(last);
     return 17 + (power - 8) * 4 + ((last >> (power - 2)) & 3);
+}
+
+BIST_INLINE size_t bist_stride_of(unsigned size_class) {
+    return size_class <= 16 ? size_class * 16 : (size_t)(5 + (size_class - 17) % 4) << (6 + (size_class - 17) / 4);
 }
 
 /* Brings an object to life in a slot, and returns where it starts. */

@@ -47,10 +47,15 @@ extern struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
 int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));
 
-/* A local whose address is taken lives on the side stack, for as long as *handle holds it. */
+/* A local whose address is taken lives on the side stack, for as long as its handle holds it. A handle is two
+ * pointers: to the object, and to the byte that has its state. */
+#define BIST_SMALL_LOCAL 16
+#define BIST_STATE_DEAD 2
 void *bist_enter(void *handle, __SIZE_TYPE__ size, __SIZE_TYPE__ alignment, const char *site) __attribute__((malloc, returns_nonnull));
-void *bist_alloca(void **chain, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
+void *bist_enter_small(void *handle, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
 void bist_leave(const volatile void *handle);
+void *bist_alloca(void *chain, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
+void bist_leave_chain(void *chain);
 
 /* Follows the store of an aggregate that has the given origin. */
 void bist_stored(const volatile void *to, __SIZE_TYPE__ size, bist_word origin);

@@ -10,9 +10,10 @@
 static size_t in_granules(size_t size) { return (size + BIST_GRANULE - 1) & -BIST_GRANULE; }
 
 struct bist_span *bist_new_span(enum bist_kind kind, unsigned size_class) {
-    size_t stride = size_class <= 16 ? size_class * 16 : (size_t)(5 + (size_class - 17) % 4) << (6 + (size_class - 17) / 4);
+    size_t stride = bist_stride_of(size_class);
     size_t bytes = in_granules(BIST_SPAN_LEAD + 3 * stride), count = (bytes - BIST_SPAN_LEAD) / stride;
-    struct bist_span *span = bist_private_memory(sizeof *span + count * sizeof *span->slots);
+    /* A ring stops at the unused slot after the last. */
+    struct bist_span *span = bist_private_memory(sizeof *span + (count + 1) * sizeof *span->slots);
     char *base = span ? bist_span_memory(bytes) : NULL;
     if (!base)
         return NULL;

@@ -31,8 +31,6 @@ static bool is_abandoned(const struct bist_object *object, uintptr_t *mapped_pag
     struct bist_object other;
     if (bist_find_host_slot(handle, &other) && !bist_is_live(&other))
         return true;
-    if (object->slot->flags & BIST_CHAINED)
-        return !bist_find_host_slot(*handle, &other) || other.slot->handle != handle || !bist_is_live(&other);
     return *handle != object->start;
 }
 
@@ -65,84 +63,137 @@ static void grow_ring(struct bist_ring *ring, unsigned size_class) {
     }
 }
 
-static __attribute__((noinline)) void next_span(struct bist_ring *ring, unsigned size_class) {
+static struct bist_span *next_span(struct bist_ring *ring, unsigned size_class) {
     struct bist_span *next = ring->span ? ring->span->next_in_list : NULL;
     if (!next) {
-        if (ring->taken * 2 <= ring->capacity) {
+        if (ring->skipped * 2 >= ring->capacity) {
             int saved = errno;
             if (collect_abandoned(ring) * 4 <= ring->capacity)
                 grow_ring(ring, size_class);
             errno = saved;
         }
-        ring->taken = 0;
+        ring->skipped = 0;
         next = ring->head;
     }
-    ring->next = 0;
-    ring->span = next;
+    return ring->span = next;
 }
 
-static __attribute__((noinline)) char *enter_large(char **handle, size_t size, size_t alignment, bist_site site, unsigned flags) {
+/* Finds a free slot when the next one is live, new, or past the end of its span. A signal handler may move the ring
+ * on at any point, but has left its own slots by the time it returns. */
+static __attribute__((noinline)) struct bist_slot *search_ring(unsigned size_class) {
+    struct bist_thread *thread = bist_thread();
+    struct bist_ring *ring = &thread->rings[size_class];
+    struct bist_span *span = ring->span;
+    size_t index = span ? ((uintptr_t)thread->cursors[size_class] - (uintptr_t)span->slots) / sizeof *span->slots : 0;
+    for (;; index++, ring->skipped++) {
+        if (!span || index >= span->count) {
+            span = next_span(ring, size_class);
+            index = 0;
+        }
+        struct bist_slot *slot = &span->slots[index];
+        if (slot->state == BIST_UNUSED) {
+            bist_guard_slot(span, index);
+            slot->next = span->first + index * span->stride;
+        }
+        if (slot->state != BIST_LIVE)
+            return slot;
+    }
+}
+
+BIST_INLINE char *hold(char **handle, struct bist_slot *slot, char *object, bist_site site) {
+    slot->born = site;
+    handle[0] = object;
+    handle[1] = (char *)&slot->state;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    slot->handle = handle;
+    return object;
+}
+
+/* Returns the next free slot of a ring, now live. */
+BIST_INLINE struct bist_slot *take_slot(unsigned size_class) {
+    struct bist_thread *thread = bist_this_thread;
+    struct bist_slot *slot = thread ? thread->cursors[size_class] : NULL;
+    if (BIST_UNLIKELY(!slot || __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) != BIST_DEAD)) {
+        slot = search_ring(size_class);
+        thread = bist_this_thread;
+    }
+    thread->cursors[size_class] = slot + 1;
+    slot->handle = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    slot->state = BIST_LIVE;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    slot->flags = 0;
+    return slot;
+}
+
+static __attribute__((noinline)) char *enter_large(char **handle, size_t size, size_t alignment, bist_site site) {
+    bist_join_world();
     struct bist_span *span = bist_new_large(BIST_STACK, size, 0, alignment);
     if (!span) {
         bist_report(BIST_RULE_OUT_OF_BOUNDS, site, NULL, "%zu bytes do not fit on the stack", size);
         bist_stop();
     }
-    span->slots[0].born = site;
-    span->slots[0].next = flags ? *handle : NULL;
-    span->slots[0].handle = handle;
-    span->slots[0].flags = (uint8_t)flags;
     bist_freshen(span->first, size);
-    return *handle = span->first;
+    return hold(handle, span->slots, span->first, site);
 }
 
-BIST_INLINE char *enter(char **handle, size_t size, size_t alignment, bist_site site, unsigned flags) {
-    struct bist_thread *thread = bist_thread();
+void *bist_enter(void *handle, size_t size, size_t alignment, const char *site) {
     size_t padding = alignment > 16 ? alignment : 0;
     if (BIST_UNLIKELY(size > BIST_LARGE || padding > BIST_LARGE - size))
-        return enter_large(handle, size, alignment, site, flags);
+        return enter_large(handle, size, alignment, site);
     unsigned size_class = bist_class_of(size + padding);
-    struct bist_ring *ring = &thread->rings[size_class];
-    for (;;) {
-        /* A signal handler may move the ring on at any point, but has left its own slots by the time it returns. */
-        struct bist_span *span = *(struct bist_span *volatile *)&ring->span;
-        uint32_t index = *(volatile uint32_t *)&ring->next;
-        if (BIST_UNLIKELY(!span || index >= span->count)) {
-            next_span(ring, size_class);
-            continue;
-        }
-        ring->next = index + 1;
-        struct bist_slot *slot = &span->slots[index];
-        uint8_t state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
-        if (BIST_UNLIKELY(state != BIST_DEAD)) {
-            if (state == BIST_LIVE)
-                continue;
-            bist_guard_slot(span, index);
-        }
-        slot->handle = NULL;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        slot->state = BIST_LIVE;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        ring->taken++;
-        char *object = bist_occupy(span, index, size, padding ? padding : 1, flags);
-        slot->born = site;
-        slot->next = flags ? *handle : NULL;
-        *handle = object;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        slot->handle = handle;
-        bist_fill(object, BIST_UNSET_BYTE, size);
-        return object;
-    }
+    struct bist_slot *slot = take_slot(size_class);
+    size_t lead = -(uintptr_t)slot->next & (alignment - 1);
+    slot->lead = (uint16_t)(lead / 16);
+    slot->slack = (uint32_t)(bist_stride_of(size_class) - lead - size);
+    bist_fill(slot->next + lead, BIST_UNSET_BYTE, size);
+    return hold(handle, slot, slot->next + lead, site);
 }
 
-void *bist_enter(void *handle, size_t size, size_t alignment, const char *site) { return enter(handle, size, alignment, site, 0); }
-
-void *bist_alloca(void **chain, size_t size, const char *site) { return enter((char **)chain, size, 1, site, BIST_CHAINED); }
+/* Most locals that move are scalars. Their slots never have a lead. */
+void *bist_enter_small(void *handle, size_t size, const char *site) {
+    static const unsigned char fresh_then_guard[2 * BIST_SMALL_LOCAL] = {
+        [0 ... BIST_SMALL_LOCAL - 1] = BIST_UNSET_BYTE, [BIST_SMALL_LOCAL ... 2 * BIST_SMALL_LOCAL - 1] = BIST_GUARD_BYTE};
+    unsigned size_class = bist_class_of(BIST_SMALL_LOCAL);
+    struct bist_slot *slot = take_slot(size_class);
+    slot->slack = (uint32_t)(bist_stride_of(size_class) - size);
+    __builtin_memcpy(slot->next, fresh_then_guard + BIST_SMALL_LOCAL - size, BIST_SMALL_LOCAL);
+    return hold(handle, slot, slot->next, site);
+}
 
 void bist_leave(const volatile void *handle) {
-    for (char *start = *(char **)handle; start;) {
-        struct bist_span *span = bist_span_at(start);
-        struct bist_object object = bist_slot_object(span, bist_slot_index(span, start));
-        start = object.slot->next;
-        end_life(&object);
+    char *start = *(char **)handle;
+    if (!start)
+        return;
+    struct bist_span *span = bist_span_at(start);
+    struct bist_object object = bist_slot_object(span, bist_slot_index(span, start));
+    end_life(&object);
+}
+
+/* A function's blocks from alloca hang on a chain of links, which are locals themselves. */
+struct link {
+    char *block[2], *older[2];
+};
+
+static struct bist_slot *slot_in(char **handle) { return (struct bist_slot *)(handle[1] - offsetof(struct bist_slot, state)); }
+
+void *bist_alloca(void *chain, size_t size, const char *site) {
+    char **newest = chain, *handle[2];
+    bist_enter(handle, sizeof(struct link), 1, site);
+    struct link *link = (struct link *)handle[0];
+    if ((link->older[0] = newest[0]))
+        hold(link->older, slot_in(newest), newest[0], site);
+    hold(newest, slot_in(handle), handle[0], site);
+    char *block = bist_enter(link->block, size, 1, site);
+    slot_in(link->block)->flags = BIST_CHAINED;
+    return block;
+}
+
+void bist_leave_chain(void *chain) {
+    for (char *at = *(char **)chain; at;) {
+        struct link link = *(struct link *)at;
+        bist_leave(link.block);
+        bist_leave(&at);
+        at = link.older[0];
     }
 }
