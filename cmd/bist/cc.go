@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,4 +47,19 @@ other commands need none.`,
 	addModeFlags(command, &options.Mode)
 	command.Flags().BoolVar(&options.Show, "show", false, "print the test-mode text instead of compiling it")
 	return command
+}
+
+// asCompiler mends the two ways in which CMake projects call a CC of several words themselves: with all but the first
+// word as one argument, or without them.
+func asCompiler(args []string) []string {
+	if len(args) == 0 {
+		return args
+	}
+	if words := strings.Fields(args[0]); len(words) > 0 && words[0] == "cc" {
+		return append(words, args[1:]...)
+	}
+	if slices.ContainsFunc([]string{"-dump", "-print-", "--print-", "-Wl,", "-E"}, func(query string) bool { return strings.HasPrefix(args[0], query) }) {
+		return append([]string{"cc"}, args...)
+	}
+	return args
 }

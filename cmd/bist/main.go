@@ -53,7 +53,7 @@ func execute() (status exitStatus) {
 	tuneMemory()
 	ctx := interruptible()
 	root := newRootCommand()
-	root.SetArgs(withLongStd(root, os.Args[1:]))
+	root.SetArgs(withLongStd(root, asCompiler(os.Args[1:])))
 	err := root.ExecuteContext(ctx)
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, statusIncomplete)) {
 		dieOfSignal(ctx)

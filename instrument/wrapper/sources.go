@@ -181,7 +181,11 @@ func record(text *testmode.Text, options testmode.Options, named bool) error {
 
 // diagnosticArguments returns the arguments that make the compiler judge a source, and write its dependency file.
 func (c *call) diagnosticArguments(source preproc.Source, path string) []string {
-	arguments := slices.Concat(source.Flags, c.line.Words(cflags.Depend, cflags.Trace))
+	// These flags would leave files beside an object that this pass does not make.
+	flags := cflags.Parse(source.Flags).Without(func(a cflags.Argument) bool {
+		return slices.Contains([]string{"--coverage", "-ftest-coverage", "-fstack-usage", "-gsplit-dwarf"}, a.Option)
+	})
+	arguments := slices.Concat(flags.All(), c.line.Words(cflags.Depend, cflags.Trace))
 	if c.line.Has("-MD", "-MMD") {
 		// The compiler would derive these two from its output.
 		target := cmp.Or(c.line.Value("-o"), stem(filepath.Base(path))+".o")

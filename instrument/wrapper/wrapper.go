@@ -63,6 +63,8 @@ func Run(ctx context.Context, command []string, options Options) (err error) {
 	case inputs == 0 || isProbe(c.line, c.dir) || c.line.Has("-###", "--version", "--help") || c.line.Incomplete(),
 		inputs > 1 && c.stage() != "" && c.line.Has("-o"): // the compiler's to refuse
 		return c.become(arguments)
+	case c.line.Has("-E") && calledByCache():
+		return Status(1)
 	case c.line.Has("-E", "-M", "-MM", "-fsyntax-only"), !c.links() && !slices.ContainsFunc(c.line, c.instruments):
 		return c.become(append(arguments, "-DBIST_TEST"))
 	}
