@@ -43,6 +43,7 @@ type Definition struct {
 	Fails   *Failure `toml:"fails,omitempty"`
 	Safer   string   `toml:"safer,omitempty"`
 
+	Quick  string `toml:"quick,omitempty"`
 	Before string `toml:"before,omitempty"`
 	After  string `toml:"after,omitempty"`
 	Body   string `toml:"body,omitempty"`
@@ -206,6 +207,7 @@ func (r *resolver) checkConsistency(d Definition) {
 		"prototype", "the entry describes a result, but the function returns void")
 	r.require(e.Outside == nil || len(e.Parameters) > 0, "outside", "the function has no parameter")
 	r.require(d.Body == "" || d.Before == "" && d.After == "", "body", "it replaces the whole wrapper, with before and after")
+	r.require(d.Quick == "" || !e.Variadic, "quick", "variable arguments cannot be passed on")
 	r.require(!e.Pool || e.Allocates == nil || e.Allocates.Size != nil || !strings.Contains(e.Result, "void"),
 		"allocates", "a pool's block needs a size")
 	if e.Fails != nil {

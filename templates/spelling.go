@@ -40,6 +40,14 @@ func (e *Entry) standsAlone() bool {
 
 func (w wrapper) name(p Index) string { return localPrefix + w.Parameters[p].Name }
 
+func (w wrapper) names() []string {
+	var names []string
+	for i := range w.Parameters {
+		names = append(names, w.name(Index(i)))
+	}
+	return names
+}
+
 // typeName spells a name that may be a type's. A header may declare a function that takes a stream without FILE.
 func (w wrapper) typeName(name string) string {
 	if name == "FILE" && w.Family != OwnFamily {

@@ -129,6 +129,9 @@ func (w *wrapper) generate(callee string, takesList bool) {
 	if w.Variadic && (takesList || w.formatIs(Scanf)) {
 		w.local("__builtin_va_list %s;", listName)
 	}
+	if quick := w.definition.Quick; quick != "" {
+		w.statement("if (%s)\n    return %s(%s);", w.snippet(quick), callee, strings.Join(w.names(), ", "))
+	}
 	w.checkStreams()
 	if w.Closes == None {
 		w.injectFailure()
@@ -159,10 +162,7 @@ func (w *wrapper) call(callee string, takesList bool) {
 	if before := w.definition.Before; before != "" {
 		w.statement("%s", w.snippet(before))
 	}
-	var arguments []string
-	for i := range w.Parameters {
-		arguments = append(arguments, w.name(Index(i)))
-	}
+	arguments := w.names()
 	rest := "__builtin_va_arg_pack()"
 	if takesList || w.formatIs(Scanf) {
 		rest = listName

@@ -117,12 +117,14 @@ func (w *wrapper) checkNotNull(read Access) {
 func (w *wrapper) checkReadAfterwards(read Access) {
 	conditions, pointer := []string{w.ifNullable(read.At), w.expr(read.When, false)}, w.name(read.At)
 	switch {
+	case read.String && read.Count == nil && read.Most == nil && w.width(read.At) == "1":
+		w.guarded(conditions, "bist_length(%d, %s);", read.At, pointer)
 	case read.String && read.Count == nil:
 		w.guarded(conditions, "bist_string(%d, %s, %s, %s, 0);", read.At, pointer, w.width(read.At), w.elements(read.Most))
 	case read.Copied || read.Count == nil:
 		w.guarded(conditions, "bist_reading(%d, %s, %s);", read.At, pointer, w.bytes(cmp.Or(read.Count, read.Most), read.At))
 	default:
-		w.guarded(conditions, "bist_using(%d, %s, %s);", read.At, pointer, w.bytes(read.Count, read.At))
+		w.guarded(conditions, "bist_was_read(%d, %s, %s);", read.At, pointer, w.bytes(read.Count, read.At))
 	}
 }
 

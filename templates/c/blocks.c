@@ -1,12 +1,16 @@
 /* memcpy, memmove, memset and memcmp, which are too hot for a generated wrapper. A range that is too long is cut. */
 #include "helpers.h"
 
+#define QUICKLY_COPIED 48 /* longer binary data is too likely to hold a marker */
+
 void *bist_copy(void *to, const void *from, bist_size size, int disjoint) {
-    if (size - 1 < BIST_SHORT && bist_short_copy_is_plain(to, from, size, disjoint))
-        return disjoint ? memcpy(to, from, size) : memmove(to, from, size);
     if (!size)
         return to;
-    size_t writable = bist_writing(0, to, size), readable = bist_reading(1, from, size);
+    size_t writable = bist_is_writable(0, to, size) ? size : bist_writing(0, to, size);
+    bool apart = (uintptr_t)to - (uintptr_t)from + size - 1 > 2 * (size - 1);
+    if (size <= QUICKLY_COPIED && writable == size && apart && !bist_is_read_only(to) && bist_is_plain(1, from, size))
+        return disjoint ? memcpy(to, from, size) : memmove(to, from, size);
+    size_t readable = bist_reading(1, from, size);
     size = bist_min(writable, readable);
     bool overlaps = (uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size;
     if (BIST_UNLIKELY(overlaps && disjoint))
@@ -25,7 +29,7 @@ void *bist_copy(void *to, const void *from, bist_size size, int disjoint) {
 void *bist_set(void *to, int c, bist_size size) {
     if (!size)
         return to;
-    if (size > BIST_SHORT || !bist_short_is_writable(to, size))
+    if (!bist_is_writable(0, to, size))
         size = bist_writing(0, to, size);
     memset(to, c, size);
     if (BIST_UNLIKELY((unsigned char)c == BIST_UNSET_BYTE || bist_is_read_only(to)))
@@ -44,7 +48,7 @@ static size_t equal_bytes(const unsigned char *a, const unsigned char *b, size_t
 
 /* All the bytes must exist, but only those up to the first difference matter. */
 bist_size bist_check_compare_bytes(const void *a, const void *b, bist_size size) {
-    if (!size || (size <= BIST_SHORT && bist_short_is_plain(0, a, size) && bist_short_is_plain(1, b, size)))
+    if (!size || (bist_is_plain(0, a, size) && bist_is_plain(1, b, size)))
         return size;
     size_t first = bist_reading(0, a, size), second = bist_reading(1, b, size);
     size = bist_min(first, second);

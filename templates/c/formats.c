@@ -3,21 +3,23 @@
 
 #include "helpers.h"
 
-bool bist_find_conversion(struct bist_format *format) {
+inline bool bist_find_conversion(struct bist_format *format) {
+    size_t at = format->at;
     unsigned c;
-    while ((c = bist_peek(format)) && c != '%')
-        format->at++;
+    while ((c = bist_element(format->text, format->width, at)) && c != '%')
+        at++;
+    format->at = at;
     return c;
 }
 
-int bist_parse_number(struct bist_format *format) {
+inline int bist_parse_number(struct bist_format *format) {
     int number = 0;
     for (unsigned c; bist_is_digit(c = bist_peek(format)); format->at++)
         number = number > (INT_MAX - 9) / 10 ? INT_MAX : number * 10 + (int)(c - '0');
     return number;
 }
 
-int bist_parse_position(struct bist_format *format) {
+inline int bist_parse_position(struct bist_format *format) {
     size_t start = format->at;
     int position = bist_parse_number(format);
     if (position && bist_accept(format, '$'))
@@ -26,7 +28,7 @@ int bist_parse_position(struct bist_format *format) {
     return 0;
 }
 
-size_t bist_parse_length(struct bist_format *format, unsigned *letter) {
+inline size_t bist_parse_length(struct bist_format *format, unsigned *letter) {
     switch (*letter = bist_element(format->text, format->width, format->at++)) {
     case 'h':
         return bist_accept(format, 'h') ? sizeof(char) : sizeof(short);

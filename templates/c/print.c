@@ -217,7 +217,7 @@ static size_t check_printed_string(struct printing *printing, struct print_item 
     }
     int whole = 1;
     argument = printed_argument(printing, argument);
-    size_t length = bist_string(argument, value->pointer, width, most, &whole);
+    size_t length = bist_checked_length(argument, value->pointer, width, most, &whole);
     note_source(printing, argument, value->pointer, (length + (length < most)) * width);
     if (!whole) {
         printing->faulty = true;
@@ -342,7 +342,7 @@ static void walk_item(struct printing *printing, struct print_item *item) {
         longest = check_printed_string(printing, item, argument, &value);
     else if (usable)
         longest = item->conversion == 'm' ? WIDEST_NUMBER : item->conversion == 'c' && !item->letter ? 1 : longest_number(item, &value) + (item->letter == 'l' ? 4 : 0);
-    printing->bound += longest > width ? longest : width;
+    printing->bound = bist_min(printing->bound + (longest > width ? longest : width), BIST_UNBOUNDED / 2);
     if (!usable || item->class == PRINT_OTHER)
         render_literally(printing, item->start);
     else if (printing->rendered)
@@ -404,9 +404,8 @@ static size_t measure_output(struct printing *printing) {
 /* Returns how many elements may be printed. */
 static size_t check_print_target(struct printing *printing, struct bist_print_target *target) {
     static wchar_t nowhere;
-    size_t width = printing->format.width, room = bist_room(0, target->bist_to) / width;
-    size_t needed = bist_min(printing->bound + 1, target->bist_most);
-    if (!printing->faulty && needed <= room && needed <= printing->clearance / width && !bist_is_read_only(target->bist_to))
+    size_t width = printing->format.width, needed = bist_min(printing->bound + 1, target->bist_most), most = bist_times(needed, width);
+    if (!printing->faulty && most <= printing->clearance && !bist_is_read_only(target->bist_to) && most <= bist_room(0, target->bist_to))
         return BIST_UNBOUNDED;
     size_t length = measure_output(printing);
     needed = bist_min(length + 1, target->bist_most);
@@ -423,7 +422,7 @@ static size_t check_print_target(struct printing *printing, struct bist_print_ta
 void *bist_check_print_list(int shape, struct bist_print_target *target, const void *format, va_list list) {
     struct printing printing;
     int place = shape & 0xFF, whole = 1;
-    size_t width = shape & BIST_WIDE ? sizeof(wchar_t) : 1, length = bist_string(place, format, width, BIST_UNBOUNDED, &whole);
+    size_t width = shape & BIST_WIDE ? sizeof(wchar_t) : 1, length = bist_checked_length(place, format, width, BIST_UNBOUNDED, &whole);
     if (!whole)
         bist_stop();
     printing.format = (struct bist_format){format, width, 0};
@@ -454,7 +453,7 @@ void *bist_check_print(int shape, struct bist_print_target *target, const void *
 
 void bist_printed(const struct bist_print_target *target, int result, bist_size width) {
     if (result >= 0 && target->bist_most)
-        bist_wrote(target->bist_to, bist_min((size_t)result + 1, target->bist_most) * width);
+        bist_note_written(target->bist_to, bist_min((size_t)result + 1, target->bist_most) * width);
     else if (target->bist_most)
         bist_wrote_some(target->bist_to, bist_times(target->bist_most, width));
 }

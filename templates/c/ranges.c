@@ -68,15 +68,16 @@ static __attribute__((cold)) void *end_in_place(struct bist_range *range, size_t
 
 void *bist_range_string(struct bist_range *range, int argument, const void *p, bist_size width, bist_size most, int flags) {
     int whole = 1;
-    size_t length = range->bist_length = bist_string(argument, p, width, most, &whole);
+    size_t length = range->bist_length = bist_checked_length(argument, p, width, most, &whole);
     start_range(range, argument, p, (length + (length < most)) * width);
     if (whole)
         return range->bist_given;
     return flags & BIST_IN_PLACE ? end_in_place(range, width) : contain_range(range, length * width, length * width);
 }
 
+/* Only memory that is in the table is looked at: a system call may rightly be given an address that is not mapped. */
 void *bist_range_read(struct bist_range *range, int argument, const void *p, bist_size size, int flags) {
-    size_t safe = flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
+    size_t safe = bist_span_at(p) && bist_is_plain(argument, p, size) ? size : flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
     start_range(range, argument, p, size);
     return safe == size || flags & BIST_IN_PLACE ? range->bist_given : contain_range(range, size, safe);
 }
@@ -84,7 +85,7 @@ void *bist_range_read(struct bist_range *range, int argument, const void *p, bis
 void *bist_range_write(struct bist_range *range, int argument, void *p, bist_size size, int flags) {
     start_range(range, argument, p, size);
     range->bist_flags = flags;
-    if (flags & BIST_DIRECT)
+    if (flags & BIST_DIRECT || (bist_span_at(p) && bist_is_writable(argument, p, size)))
         return p;
     if (flags & BIST_EXACT) {
         size_t safe = bist_writing(argument, p, size);
@@ -133,8 +134,8 @@ bist_size bist_range_written(struct bist_range *range, bist_size offset, bist_si
         size = bist_writing(range->bist_argument, range->bist_given + offset, size);
     if (from && !bist_is_read_only(range->bist_given))
         bist_copied(range->bist_given + offset, from, size);
-    else if (size)
-        bist_wrote(range->bist_given + offset, size);
+    else
+        bist_note_written(range->bist_given + offset, size);
     return size;
 }
 
@@ -170,6 +171,11 @@ void *bist_range_close(struct bist_range *range, const void *p) {
     size_t offset = (uintptr_t)p - (uintptr_t)range->bist_scratch;
     bist_unmap_scratch(range->bist_scratch, range->bist_mapped);
     return offset < range->bist_mapped ? range->bist_given + offset : (void *)p;
+}
+
+void bist_was_read(int argument, const void *p, bist_size size) {
+    if (!bist_is_plain(argument, p, size))
+        bist_using(argument, p, size);
 }
 
 bist_size bist_length_of(const void *string, bist_size width, bist_size most) {

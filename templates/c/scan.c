@@ -9,11 +9,11 @@
 
 #define MOST_SCAN_TARGETS 128
 #define FEW_SCAN_TARGETS 8
-#define WORD_BYTES ((size_t)16 << 20) /* a word that is longer than this is not contained */
-#define WORD_GAP 64                   /* a word read from a stream may hold zeros, but hardly so many in a row */
-#define CACHED_WORDS 4
 
+/* A conversion that stores something. */
 struct scan_target {
+    struct bist_scan_item item;
+    int index; /* among the pointers */
     void *given;
     char *scratch;
     size_t room;
@@ -25,103 +25,10 @@ struct scanning {
     int list;  /* the argument that a va_list is */
     size_t longest_word;
     void **pointers;
-    struct scan_target *targets;
+    struct scan_target *targets, *end;
 };
 
-static void skip_scan_set(struct bist_format *format, struct bist_scan_item *item) {
-    bist_accept(format, '^');
-    bist_accept(format, ']');
-    while (bist_peek(format) && bist_peek(format) != ']')
-        format->at++;
-    item->kind = bist_accept(format, ']') ? 's' : 0;
-}
-
-bool bist_next_scan_item(struct bist_format *format, struct bist_scan_item *item) {
-    if (!bist_find_conversion(format))
-        return false;
-    *item = (struct bist_scan_item){.start = format->at++};
-    item->position = bist_parse_position(format);
-    for (unsigned c; (c = bist_peek(format)) == '*' || c == '\'' || c == 'I'; format->at++)
-        item->suppressed |= c == '*';
-    item->width = bist_parse_number(format);
-    item->width_at = format->at;
-    item->allocates = bist_accept(format, 'm');
-    unsigned letter;
-    item->size = bist_parse_length(format, &letter);
-    if ((item->conversion = bist_peek(format)))
-        format->at++;
-    switch (item->conversion) {
-    case 'd': case 'i': case 'o': case 'u': case 'x': case 'X': case 'b':
-        item->kind = 'i';
-        break;
-    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
-        item->kind = 'f';
-        item->size = letter == 'L' ? sizeof(long double) : letter == 'l' ? sizeof(double) : sizeof(float);
-        break;
-    case 'p':
-        item->size = sizeof(void *);
-        /* fall through */
-    case 'n':
-    case '%':
-        item->kind = (char)item->conversion;
-        break;
-    case 's': case 'S': case 'c': case 'C': case '[':
-        item->kind = (char)(item->conversion | 32);
-        item->size = letter == 'l' || item->conversion == 'S' || item->conversion == 'C' ? sizeof(wchar_t) : 1;
-        if (item->conversion == '[')
-            skip_scan_set(format, item);
-    }
-    item->suppressed |= item->kind == '%';
-    item->end = format->at;
-    return true;
-}
-
 static bool is_text_item(const struct bist_scan_item *item) { return item->kind == 's' || item->kind == 'c'; }
-
-/* Gives the next item that has a target, and the target's index. `index` starts at -1. */
-static bool next_scan_target(struct bist_format *format, struct bist_scan_item *item, int *index) {
-    while (bist_next_scan_item(format, item) && item->kind)
-        if (!item->suppressed) {
-            *index = item->position ? item->position - 1 : *index + 1;
-            return true;
-        }
-    return false;
-}
-
-static struct {
-    bool busy;
-    char *memory;
-} cached_words[CACHED_WORDS];
-
-static char *take_word_scratch(void) {
-    for (int i = 0; i < CACHED_WORDS; i++)
-        if (!__atomic_test_and_set(&cached_words[i].busy, __ATOMIC_ACQUIRE)) {
-            if (cached_words[i].memory || (cached_words[i].memory = bist_private_memory(WORD_BYTES)))
-                return cached_words[i].memory;
-            __atomic_clear(&cached_words[i].busy, __ATOMIC_RELEASE);
-            break;
-        }
-    return bist_map_scratch(WORD_BYTES);
-}
-
-/* The bytes up to the last that is not zero. */
-static size_t word_extent(const char *scratch) {
-    static const char gap[WORD_GAP];
-    size_t end = strlen(scratch);
-    while (end + WORD_GAP < WORD_BYTES && memcmp(scratch + end, gap, WORD_GAP))
-        end++;
-    return end;
-}
-
-static void return_word_scratch(char *scratch) {
-    for (int i = 0; i < CACHED_WORDS; i++)
-        if (cached_words[i].memory == scratch) {
-            memset(scratch, 0, word_extent(scratch));
-            __atomic_clear(&cached_words[i].busy, __ATOMIC_RELEASE);
-            return;
-        }
-    bist_unmap_scratch(scratch, WORD_BYTES);
-}
 
 static bool scan_argument_fits(const struct bist_scan_item *item, struct bist_argument passed) {
     char kind = passed.target_kind == 'u' ? 'i' : passed.target_kind;
@@ -140,7 +47,7 @@ static __attribute__((cold)) void refuse_scan_argument(const struct scanning *sc
     const char *type = item->kind == 'p' ? "void" : is_text_item(item) && item->size > 1 ? "wchar_t" : item->kind != 'f' ? bist_integer_name(item->size)
                        : item->size == sizeof(float) ? "float" : item->size == sizeof(double) ? "double" : "long double";
     snprintf(wanted, sizeof wanted, "%s *%s", type, item->allocates || item->kind == 'p' ? "*" : "");
-    bist_report_mismatch(&scanning->format, item->start, argument, wanted);
+    bist_report_mismatch(&(struct bist_format){scanning->format.text, scanning->format.width, item->end}, item->start, argument, wanted);
 }
 
 /* The most bytes that an item stores. */
@@ -152,11 +59,13 @@ static size_t scanned_size(const struct scanning *scanning, const struct bist_sc
     return bist_times(bist_min(elements, scanning->longest_word) * growth + (item->kind == 's'), item->size);
 }
 
-static void prepare_scan_target(struct scanning *scanning, const struct bist_scan_item *item, int index) {
-    struct scan_target *target = &scanning->targets[index];
-    int argument = scanning->first < 0 ? -1 : scanning->first + index;
+static void prepare_scan_target(const struct scanning *scanning, struct scan_target *target, void *given) {
+    const struct bist_scan_item *item = &target->item;
+    int argument = scanning->first < 0 ? -1 : scanning->first + target->index;
     struct bist_argument passed = bist_argument(argument);
-    if (argument >= bist_argument_count() || !scan_argument_fits(item, passed)) {
+    target->given = given;
+    target->scratch = NULL;
+    if ((passed.kind == '?' && argument >= bist_argument_count()) || !scan_argument_fits(item, passed)) {
         refuse_scan_argument(scanning, item, argument);
         if (!bist_is_enforced(BIST_RULE_FORMAT) && target->given) {
             target->room = BIST_UNBOUNDED;
@@ -170,16 +79,16 @@ static void prepare_scan_target(struct scanning *scanning, const struct bist_sca
     }
     size_t size = scanned_size(scanning, item);
     target->room = bist_room(argument, target->given);
-    bool may_overflow = size > target->room && target->room < WORD_BYTES / 2;
-    if ((may_overflow || bist_is_read_only(target->given)) && !target->scratch && (target->scratch = take_word_scratch()))
-        scanning->pointers[index] = target->scratch;
-    else if (!target->given && !target->scratch)
+    bool may_overflow = size > target->room && target->room < BIST_WORD_BYTES / 2;
+    if ((may_overflow || bist_is_read_only(target->given)) && (target->scratch = bist_take_word()))
+        scanning->pointers[target->index] = target->scratch;
+    else if (!target->given)
         bist_stop();
 }
 
-static void settle_scan_target(const struct scanning *scanning, const struct bist_scan_item *item, int index) {
-    const struct scan_target *target = &scanning->targets[index];
-    char *stored = scanning->pointers[index];
+static void settle_scan_target(const struct scanning *scanning, const struct scan_target *target) {
+    const struct bist_scan_item *item = &target->item;
+    char *stored = scanning->pointers[target->index];
     bool is_string = item->kind == 's' && !item->allocates;
     size_t size = is_string ? (bist_length_of(stored, item->size, BIST_UNBOUNDED) + 1) * item->size : scanned_size(scanning, item);
     if (item->allocates) {
@@ -187,9 +96,9 @@ static void settle_scan_target(const struct scanning *scanning, const struct bis
         bist_expose(*(void **)stored);
     }
     if (target->scratch && target->given) {
-        size_t safe = bist_writing(scanning->first < 0 ? scanning->list : scanning->first + index, target->given, size);
+        size_t safe = bist_writing(scanning->first < 0 ? scanning->list : scanning->first + target->index, target->given, size);
         if (is_string && safe == size && !bist_is_read_only(target->given)) {
-            size_t extent = (word_extent(stored) + 2 * item->size - 1) / item->size * item->size;
+            size_t extent = (bist_word_extent(stored) + 2 * item->size - 1) / item->size * item->size;
             safe = bist_min(extent > size ? extent : size, target->room);
         }
         memcpy(target->given, stored, safe);
@@ -198,19 +107,16 @@ static void settle_scan_target(const struct scanning *scanning, const struct bis
         size = safe;
     }
     if (target->given)
-        bist_wrote(target->given, bist_min(size, target->room));
+        bist_note_written(target->given, bist_min(size, target->room));
 }
 
-static void settle_scan(struct scanning *scanning, int result) {
-    struct bist_scan_item item;
-    scanning->format.at = 0;
-    for (int index = -1, assigned = 0; assigned <= result + (result < 0) && next_scan_target(&scanning->format, &item, &index);) {
-        const struct scan_target *target = &scanning->targets[index];
-        if (item.kind != 'n' ? assigned++ < result : assigned < result || target->scratch)
-            settle_scan_target(scanning, &item, index);
-        else if (item.kind == 'n' && item.size < sizeof(int))
+static void settle_scan(const struct scanning *scanning, int result) {
+    int assigned = 0;
+    for (const struct scan_target *target = scanning->targets; target < scanning->end && assigned <= result + (result < 0); target++)
+        if (target->item.kind != 'n' ? assigned++ < result : assigned < result || target->scratch)
+            settle_scan_target(scanning, target);
+        else if (target->item.kind == 'n' && target->item.size < sizeof(int))
             bist_expose(target->given); /* it may have been reached, and so small a count may look unset */
-    }
 }
 
 static int scan_with_list(void (*function)(void), const void *source, const void *format, ...) {
@@ -248,20 +154,34 @@ static __attribute__((cold)) int scan_unchecked(int shape, const void *source, c
     return shape & BIST_FROM_STRING ? vsscanf(source, format, list) : vfscanf(stream, format, list);
 }
 
-static int count_scan_targets(struct bist_format format) {
-    struct bist_scan_item item = {.kind = '%'};
-    int count = 0;
-    for (int index = -1; next_scan_target(&format, &item, &index);)
-        count = index < count ? count : index + 1;
-    if (!item.kind)
-        bist_report_conversion(&format, item.start);
+static size_t most_conversions(struct bist_format format) {
+    size_t count = 0;
+    for (; bist_find_conversion(&format); format.at++)
+        count++;
+    return count;
+}
+
+/* Returns how many pointers the format takes. */
+static int parse_scan_targets(struct scanning *scanning) {
+    int count = 0, index = -1;
+    for (scanning->end = scanning->targets; bist_next_scan_item(&scanning->format, &scanning->end->item);) {
+        const struct bist_scan_item *item = &scanning->end->item;
+        if (!item->kind) {
+            bist_report_conversion(&scanning->format, item->start);
+            break;
+        }
+        if (!item->suppressed) {
+            index = scanning->end++->index = item->position ? item->position - 1 : index + 1;
+            count = index < count ? count : index + 1;
+        }
+    }
     return count;
 }
 
 /* An argument that is no pointer may not be passed as one. */
 static void *next_scan_pointer(int argument, va_list *list) {
     struct bist_argument passed = bist_argument(argument);
-    if (argument >= bist_argument_count())
+    if (passed.kind == '?' && argument >= bist_argument_count())
         return NULL;
     if (passed.kind != 'f')
         return va_arg(*list, void *);
@@ -274,42 +194,42 @@ static void *next_scan_pointer(int argument, va_list *list) {
 
 int bist_scan(int shape, void (*function)(void), const void *source, const void *format, va_list list) {
     size_t width = shape & BIST_WIDE ? sizeof(wchar_t) : 1;
-    struct scanning scanning = {{format, width, 0}, shape & BIST_TAKES_LIST ? -1 : shape >> BIST_FIRST_SHIFT, (shape & 0xFF) + 1, WORD_BYTES, NULL, NULL};
-    int whole = 1;
-    bist_string(shape & 0xFF, format, width, BIST_UNBOUNDED, &whole);
+    int place = shape & 0xFF, whole = 1;
+    bist_checked_length(place, format, width, BIST_UNBOUNDED, &whole);
     if (!whole)
         bist_stop();
-    if (shape & BIST_FROM_STRING)
-        scanning.longest_word = bist_length_of(source, width, BIST_UNBOUNDED);
-    int count = count_scan_targets(scanning.format);
-    if (count > MOST_SCAN_TARGETS || (scanning.first >= 0 && bist_argument_count() >= BIST_MOST_DESCRIBED))
+    struct scanning scanning = {
+        .format = {format, width, 0}, .first = shape & BIST_TAKES_LIST ? -1 : shape >> BIST_FIRST_SHIFT, .list = place + 1,
+        .longest_word = shape & BIST_FROM_STRING ? bist_length_of(source, width, BIST_UNBOUNDED) : BIST_WORD_BYTES,
+    };
+    struct scan_target targets[most_conversions(scanning.format) + 1];
+    scanning.targets = targets;
+    int count = parse_scan_targets(&scanning);
+    if (count > MOST_SCAN_TARGETS)
         return scan_unchecked(shape, source, format, count, list);
 
-    void *pointers[count <= FEW_SCAN_TARGETS ? FEW_SCAN_TARGETS : MOST_SCAN_TARGETS];
-    struct scan_target targets[count + 1];
-    scanning.pointers = memset(pointers, 0, sizeof pointers);
-    scanning.targets = targets;
+    void *given[count + 1], *pointers[count <= FEW_SCAN_TARGETS ? FEW_SCAN_TARGETS : MOST_SCAN_TARGETS];
+    scanning.pointers = pointers;
     va_list rest;
     va_copy(rest, list);
-    for (int i = 0; i < count; i++)
-        targets[i] = (struct scan_target){pointers[i] = next_scan_pointer(scanning.first < 0 ? -1 : scanning.first + i, &rest), NULL, 0};
+    for (int i = 0; i < (int)(sizeof pointers / sizeof *pointers); i++)
+        pointers[i] = i < count ? given[i] = next_scan_pointer(scanning.first < 0 ? -1 : scanning.first + i, &rest) : NULL;
     va_end(rest);
-    struct bist_scan_item item;
-    for (int index = -1; next_scan_target(&scanning.format, &item, &index);)
-        prepare_scan_target(&scanning, &item, index);
+    for (struct scan_target *target = targets; target < scanning.end; target++)
+        prepare_scan_target(&scanning, target, given[target->index]);
 
     FILE *stream = shape & BIST_FROM_STRING ? NULL : shape & BIST_FROM_STREAM ? (FILE *)source : stdin;
     if (stream)
         bist_withdraw_repairs(stream);
     int result = call_scan(shape, function, source, format, pointers, count), saved = errno;
     settle_scan(&scanning, result);
-    for (int i = 0; i < count; i++) {
-        if (targets[i].scratch)
-            return_word_scratch(targets[i].scratch);
-        pointers[i] = targets[i].given;
+    for (const struct scan_target *target = targets; target < scanning.end; target++) {
+        if (target->scratch)
+            bist_return_word(target->scratch);
+        given[target->index] = target->given;
     }
     if (result >= 0 && result < count && width == 1 && bist_result_discarded())
-        bist_offer_repair(stream, stream ? NULL : source, format, result, pointers);
+        bist_offer_repair(stream, stream ? NULL : source, format, result, given);
     errno = saved;
     return result;
 }

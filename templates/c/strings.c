@@ -1,29 +1,22 @@
-/* String functions that stop early, or are too hot for a generated wrapper.
- *
- * A string that leaves its object, or is dead or unset, has a marker in it. So these look at the bytes that the
- * function is going to read, and ask the object table only when they meet one. */
+/* String functions that stop early, or are too hot for a generated wrapper. */
 #include <ctype.h>
 #include <wctype.h>
 
 #include "helpers.h"
 
-#define SMALLEST_PAGE 4096
+bist_size bist_length(int argument, const char *s) { return bist_checked_length(argument, s, 1, BIST_UNBOUNDED, NULL); }
 
-/* Their blocks have no guards. */
-BIST_INLINE bool pools_in_use(void) { return bist_world && bist_world->pools; }
-
-bist_size bist_length(int argument, const char *s) {
-    if ((uintptr_t)s >= SMALLEST_PAGE && !bist_is_marker((unsigned char)*s)) {
-        size_t length = strlen(s);
-        if (!length || !bist_is_marker((unsigned char)s[length - 1]))
-            if (length < BIST_SHORT && !pools_in_use() ? bist_within_member((unsigned)argument % BIST_PASSED, s, length + 1)
-                                                          : length < bist_room(argument, s))
-                return length;
-    }
-    return bist_string(argument, s, 1, BIST_UNBOUNDED, NULL);
+int bist_string_copy_is_plain(char *to, const char *from, int appends) {
+    if ((uintptr_t)from < BIST_SMALLEST_PAGE || (uintptr_t)to < BIST_SMALLEST_PAGE || bist_is_marker((unsigned char)*from))
+        return false;
+    size_t size = strlen(from) + 1, kept = appends && !bist_is_marker((unsigned char)*to) ? strlen(to) : 0;
+    if (appends && bist_is_marker((unsigned char)to[kept ? kept - 1 : 0]))
+        return false;
+    return bist_is_plain(1, from, size) && bist_is_writable(0, to, kept + size) && (uintptr_t)from - (uintptr_t)to >= kept + size &&
+           (uintptr_t)to - (uintptr_t)from >= size;
 }
 
-BIST_INLINE bool word_is_in_page(const unsigned char *p) { return (uintptr_t)p % SMALLEST_PAGE <= SMALLEST_PAGE - 8; }
+BIST_INLINE bool word_is_in_page(const unsigned char *p) { return (uintptr_t)p % BIST_SMALLEST_PAGE <= BIST_SMALLEST_PAGE - 8; }
 
 /* How many bytes strncmp reads, or 0 if it meets a marker. */
 BIST_INLINE size_t plain_bytes_compared(const unsigned char *a, const unsigned char *b, size_t most) {
@@ -65,7 +58,7 @@ static __attribute__((noinline)) size_t check_compare_slowly(const void *a, cons
 bist_size bist_check_compare(const void *a, const void *b, bist_size most, bist_size width, int folds_case) {
     if (!most)
         return 0;
-    if (width == 1 && !folds_case && (uintptr_t)a >= SMALLEST_PAGE && (uintptr_t)b >= SMALLEST_PAGE && !pools_in_use()) {
+    if (width == 1 && !folds_case && (uintptr_t)a >= BIST_SMALLEST_PAGE && (uintptr_t)b >= BIST_SMALLEST_PAGE && !bist_pools_in_use()) {
         size_t read = plain_bytes_compared(a, b, most);
         if (read && bist_within_member(0, a, read) && bist_within_member(1, b, read))
             return most;
@@ -81,9 +74,9 @@ int bist_compare_within(const void *a, const void *b, bist_size most, bist_size 
 
 static int digit_value(unsigned c) { return bist_is_digit(c) ? (int)(c - '0') : (c | 32) - 'a' < 26 ? (int)((c | 32) - 'a' + 10) : 99; }
 
-/* Checks what is sure to be read: the spaces, the sign, the digits and one element more. */
-void bist_check_number(const void *s, bist_size width, int base) {
-    size_t fits = bist_room(0, s) / width, at = 0;
+/* What is sure to be read: the spaces, the sign, the digits and one element more. */
+BIST_INLINE size_t elements_of_number(const void *s, size_t width, int base, size_t fits) {
+    size_t at = 0;
     while (at < fits && bist_is_space(bist_element(s, width, at)))
         at++;
     at += at < fits && (bist_element(s, width, at) == '-' || bist_element(s, width, at) == '+');
@@ -94,8 +87,14 @@ void bist_check_number(const void *s, bist_size width, int base) {
         else if (digit_value(c) >= (base > 0 ? base : 10))
             break;
     }
-    if (at >= fits || bist_element(s, 1, (at + 1) * width - 1) == BIST_UNSET_BYTE)
-        bist_string(0, s, width, at + 1, NULL);
+    return at + 1;
+}
+
+void bist_check_number(const void *s, bist_size width, int base) {
+    /* No marker is part of a number, so the walk ends at a guard. */
+    if (width == 1 && (uintptr_t)s >= BIST_SMALLEST_PAGE && bist_is_plain(0, s, elements_of_number(s, 1, base, BIST_UNBOUNDED)))
+        return;
+    bist_string(0, s, width, elements_of_number(s, width, base, bist_room(0, s) / width), NULL);
 }
 
 /* A literal is left unprotected, since the next call goes on writing to it. */

@@ -46,6 +46,8 @@ void bist_range_line_written(struct bist_range *, bist_size bist_width);
 void bist_range_some_written(struct bist_range *);
 /* Frees the scratch memory, and moves a pointer into it back to the program's object. */
 void *bist_range_close(struct bist_range *, const void *);
+/* bist_using, for a read that is known only afterwards. */
+void bist_was_read(int, const void *, bist_size);
 bist_size bist_length_of(const void *, bist_size bist_width, bist_size bist_most);
 
 /* ---- blocks.c ---- */
@@ -70,12 +72,9 @@ BIST_WRAPPER int bist_short_is_writable(void *bist_to, bist_size bist_n) {
 #define BIST_ZEROS_IN(bist_w) (((bist_w) - BIST_BYTES(1)) & ~(bist_w) & BIST_BYTES(128))
 #define BIST_MARKERS_IN(bist_w) BIST_ZEROS_IN(((bist_w) | BIST_BYTES(1)) ^ BIST_BYTES(BIST_UNSET_BYTE))
 
-BIST_WRAPPER int bist_short_is_plain(int bist_argument, const void *bist_from, bist_size bist_n) {
+BIST_WRAPPER int bist_short_has_marker(const void *bist_from, bist_size bist_n) {
     const unsigned char *bist_p = (const unsigned char *)bist_from;
     __UINT64_TYPE__ bist_head = 0, bist_tail = 0;
-    __asm__("" : "+r"(bist_p) : : "memory");
-    if (!bist_p)
-        return 0;
     if (bist_n >= 8) {
         __builtin_memcpy(&bist_head, bist_p, 8);
         __builtin_memcpy(&bist_tail, bist_p + bist_n - 8, 8);
@@ -85,7 +84,12 @@ BIST_WRAPPER int bist_short_is_plain(int bist_argument, const void *bist_from, b
     } else {
         bist_head = (unsigned)(bist_p[0] | bist_p[bist_n / 2] << 8 | bist_p[bist_n - 1] << 16);
     }
-    return !(BIST_MARKERS_IN(bist_head) | BIST_MARKERS_IN(bist_tail)) && bist_within_member(bist_argument, bist_from, bist_n);
+    return (BIST_MARKERS_IN(bist_head) | BIST_MARKERS_IN(bist_tail)) != 0;
+}
+
+BIST_WRAPPER int bist_short_is_plain(int bist_argument, const void *bist_p, bist_size bist_n) {
+    __asm__("" : "+r"(bist_p) : : "memory");
+    return bist_p && !bist_short_has_marker(bist_p, bist_n) && bist_within_member(bist_argument, bist_p, bist_n);
 }
 
 BIST_WRAPPER int bist_short_copy_is_plain(void *bist_to, const void *bist_from, bist_size bist_n, int bist_disjoint) {
@@ -113,6 +117,8 @@ void bist_wrote_some(const void *, bist_size);
 /* ---- strings.c ---- */
 
 bist_size bist_length(int bist_argument, const char *);
+/* Whether strcpy, or strcat, needs no more checks. */
+int bist_string_copy_is_plain(char *, const char *, int bist_appends);
 /* Returns `most`, or how many elements may be compared if that is less. */
 bist_size bist_check_compare(const void *, const void *, bist_size bist_most, bist_size bist_width, int bist_folds_case);
 int bist_compare_within(const void *, const void *, bist_size bist_most, bist_size bist_width, int bist_folds_case);

@@ -1,5 +1,6 @@
 #include "cases.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 CASE(fopen, "file-leak", "") { for (int i = 0; i < 3; i++) { FILE *f = fopen("/dev/null", "r"); if (!bad) fclose(f); } }
@@ -56,6 +57,12 @@ CASE(mkstemp, "literal-write", "0") { char s[] = "tXXXXXX", *name = bad ? "tXXXX
 CASE(pipe, "out-of-bounds", "0") { int ends[2]; num(pipe(ends + bad)); }
 CASE(read, "out-of-bounds", "4") { char s[4]; num(read(descriptor_of(bad ? "abcde" : "abcd"), s, opaque(99))); }
 CASE(read_fails, "uninitialized", "1") { int n; read(bad ? -1 : descriptor_of("abcd"), &n, sizeof n); num(n != 0); }
+CASE(read_at_the_end_of_a_page, "", "") {
+    char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *end = pages + 4096;
+    mprotect(end, 4096, PROT_NONE);
+    num(read(descriptor_of("ab"), end - 2, 9)), num(write(descriptor_of(""), end, 1)), num(errno);
+    num(strncmp(end - 2, "ax", 9) < 0), num(memchr(end - 2, 'b', 9) == end - 1), num(snprintf(end - 2, 9, "a"));
+}
 CASE(pread, "out-of-bounds", "4") { char s[4]; num(pread(fileno(reading("abcdef")), s, 4 + bad, 1)); }
 CASE(write, "out-of-bounds", "") { char s[4] = "abcd"; write(descriptor_of(""), s, 4 + bad); }
 CASE(pwrite, "out-of-bounds", "") { char s[4] = "abcd"; pwrite(fileno(reading("")), s, 4 + bad, 0); }

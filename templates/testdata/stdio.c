@@ -95,6 +95,7 @@ CASE(scanf_everything, "", "") {
 }
 CASE(scanf_zero_in_a_word, "", "") { char s[8]; FILE *f = fmemopen("a\0b c", 5, "r"); num(fscanf(f, "%s", s)); num(s[2]), num(s[3]), num(ftell(f)); fclose(f); }
 CASE(scanf_many_words, "", "") { char s[6][4]; feed_stdin("a b c d e f"); num(scanf("%s%s%s%s%s%s", s[0], s[1], s[2], s[3], s[4], s[5])); str(s[0]), str(s[5]); }
+CASE(scanf_many_numbers, "", "") { int a[10]; num(sscanf("0 1 2 3 4 5 6 7 8 9", "%d%d%d%d%d%d%d%d%d%d", a, a + 1, a + 2, a + 3, a + 4, a + 5, a + 6, a + 7, a + 8, a + 9)); num(a[9]); }
 CASE(fscanf, "file-misuse", "-1") { char s[8]; STREAM(f); num(fscanf(f, "%s", s)); }
 CASE(sscanf, "out-of-bounds", "abcd") { OPEN(s); char word[9]; sscanf(s, "%s", word); str(word); }
 CASE(wscanf, "out-of-bounds", "abc") { wchar_t s[4]; feed_stdin(bad ? "abcd" : "abc"); wscanf(L"%ls", s); wide(s); }
