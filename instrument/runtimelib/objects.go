@@ -52,13 +52,14 @@ func WithoutAllocator(path string) []byte {
 	table := file.SectionByType(elf.SHT_SYMTAB)
 	// An entry starts with its name; elf.Sym32 and elf.Sym64 differ in where the binding is.
 	bindingAt := map[elf.Class]int{elf.ELFCLASS32: 12, elf.ELFCLASS64: 4}[file.Class]
+	used := referenced(file, object, ofAllocator)
 	for i, symbol := range symbols {
 		if elf.ST_BIND(symbol.Info) != elf.STB_WEAK || int(symbol.Section) >= len(file.Sections) || !ofAllocator(file.Sections[symbol.Section]) {
 			continue
 		}
-		// Only these four are in every allocator, and so may be insisted on.
+		// A name that the program itself does not use must draw nothing from an archive.
 		binding := elf.STB_WEAK
-		if slices.Contains([]string{"malloc", "calloc", "realloc", "free"}, symbol.Name) {
+		if used[uint32(i+1)] {
 			binding = elf.STB_GLOBAL
 		}
 		entry := object[table.Offset+uint64(i+1)*table.Entsize:][:table.Entsize]
@@ -66,4 +67,22 @@ func WithoutAllocator(path string) []byte {
 		entry[bindingAt] = elf.ST_INFO(binding, elf.STT_NOTYPE)
 	}
 	return object
+}
+
+// referenced returns the indexes of the symbols that an object's relocations name, leaving out some sections.
+func referenced(file *elf.File, object []byte, leaveOut func(*elf.Section) bool) map[uint32]bool {
+	used := map[uint32]bool{}
+	for _, section := range file.Sections {
+		if section.Type != elf.SHT_REL && section.Type != elf.SHT_RELA || leaveOut(section) {
+			continue
+		}
+		for entry := range slices.Chunk(object[section.Offset:][:section.FileSize], int(section.Entsize)) {
+			if file.Class == elf.ELFCLASS64 {
+				used[elf.R_SYM64(file.ByteOrder.Uint64(entry[8:]))] = true
+			} else {
+				used[elf.R_SYM32(file.ByteOrder.Uint32(entry[4:]))] = true
+			}
+		}
+	}
+	return used
 }

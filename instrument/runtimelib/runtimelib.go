@@ -28,7 +28,7 @@ import (
 
 const (
 	// cacheKind carries the version of an entry's layout, and of the way in which it is made.
-	cacheKind      = "runtime-1"
+	cacheKind      = "runtime-2"
 	runtimeGroup   = "bist_runtime"
 	allocatorGroup = "bist_allocator"
 )
@@ -46,7 +46,24 @@ var abiPrefixes = []string{
 }
 
 // Library is the runtime for one compiler and ABI.
-type Library struct{ dir string }
+type Library struct {
+	dir                         string
+	runtime, allocator, imports func() (string, error)
+}
+
+// opened holds each Library by its folder, so that its files are read once.
+var opened sync.Map
+
+func open(dir string) *Library {
+	reader := func(name string) func() (string, error) {
+		return sync.OnceValues(func() (string, error) {
+			text, err := os.ReadFile(filepath.Join(dir, name))
+			return string(text), err
+		})
+	}
+	library, _ := opened.LoadOrStore(dir, &Library{dir, reader("runtime.inc"), reader("allocator.inc"), reader("imports")})
+	return library.(*Library)
+}
 
 // Sources returns the runtime's files by name, with the templates' helpers and runtime.c, which includes all but the
 // allocator.
@@ -93,30 +110,25 @@ func For(ctx context.Context, source preproc.Source, dataDir string) (*Library, 
 	dir, err := toolcache.Entry(cacheKind, key, filepath.Join(dataDir, "cache"), func(dir string) error {
 		return maker{ctx, command, dir}.all()
 	})
-	return &Library{dir}, err
-}
-
-func (l *Library) read(name string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(l.dir, name))
-	return string(text), err
+	return open(dir), err
 }
 
 // RuntimeText returns the runtime as a top-level asm statement.
-func (l *Library) RuntimeText() (string, error) { return l.read("runtime.inc") }
+func (l *Library) RuntimeText() (string, error) { return l.runtime() }
 
 // AllocatorText returns the allocator as a top-level asm statement.
-func (l *Library) AllocatorText() (string, error) { return l.read("allocator.inc") }
+func (l *Library) AllocatorText() (string, error) { return l.allocator() }
 
 // Imports returns the names that the runtime and the allocator take from the C library, or define in its stead.
 func (l *Library) Imports() ([]string, error) {
-	text, err := l.read("imports")
+	text, err := l.imports()
 	return strings.Fields(text), err
 }
 
 // LinkArguments returns a link's arguments with the runtime among them, and with the allocator if asked.
 func (l *Library) LinkArguments(arguments []string, allocator bool) []string {
 	if allocator {
-		arguments = append(arguments, "-Wl,-u,malloc", filepath.Join(l.dir, "allocator.a"))
+		arguments = append(arguments, filepath.Join(l.dir, "wants-malloc.o"), filepath.Join(l.dir, "allocator.a"))
 	}
 	return append(arguments, filepath.Join(l.dir, "runtime.a"))
 }
@@ -146,7 +158,12 @@ func (m maker) all() error {
 	group.Go(func() (err error) {
 		// An object that has lost its allocator still has the group, which would displace the archive's.
 		allocatorImports, err = m.part("allocator", embedded.Allocator, allocatorGroup, allocatorGroup+"_last")
-		return err
+		if err != nil {
+			return err
+		}
+		// The C library's own blocks are to be ours too. The linker's -u would ask for malloc from the start, and
+		// could draw a member from one of the user's archives that a plain link leaves alone.
+		return m.assemble("wants-malloc", ".data\n.dc.a malloc\n")
 	})
 	if err := group.Wait(); err != nil {
 		return err

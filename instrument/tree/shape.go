@@ -37,7 +37,7 @@ type sides struct {
 func (s *sides) add(kind, text string) (name string, err error) {
 	name = kind + "-" + toolcache.Key(text)[:16] + ".inc"
 	write, _ := s.written.LoadOrStore(name, sync.OnceValue(func() error {
-		if path := filepath.Join(s.dir, name); stampOf(path).Size != int64(len(text)) {
+		if path := filepath.Join(s.dir, name); stampOf(path).Size != int64(len(text)) || text == "" {
 			return atomicfile.WriteStrings(path, 0o666, text)
 		}
 		return nil

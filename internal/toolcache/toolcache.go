@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
+	"unsafe"
 )
 
 // Variable is the environment variable that moves the cache.
@@ -24,7 +24,7 @@ func Key(parts ...string) string {
 	digest := sha256.New()
 	for _, part := range parts {
 		fmt.Fprintf(digest, "%d:", len(part))
-		_, _ = io.WriteString(digest, part)
+		digest.Write(unsafe.Slice(unsafe.StringData(part), len(part))) // some are megabytes long, and Write only reads
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:12])
 }
