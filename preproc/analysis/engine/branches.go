@@ -13,6 +13,7 @@ func (m *machine) leave(b *ir.Block, states []*state) {
 		m.discard(states...)
 	case b.Test.Site == 0:
 		for _, s := range states {
+			s.share /= float64(len(b.Edges))
 			for _, edge := range b.Edges[1:] {
 				m.send(m.clone(s), edge.To)
 			}

@@ -19,7 +19,7 @@ func (m *machine) weigh(s *state, peers []*state, id sym, b *ir.Block) {
 	symbol, lap := &m.symbols[id], m.frame.loop
 	ownCounter := lap != nil && symbol.blur == lap.id && lap.isTest(b)
 	f := s.fact(id)
-	if (symbol.blur == sharp || ownCounter) && !m.wasTested(id, id, b, f != nil && f.status&inexact == 0) {
+	if (symbol.blur == sharp || ownCounter) && !b.Repeated && !m.wasTested(id, id, b, f != nil && f.status&inexact == 0) {
 		return
 	}
 	for _, peer := range peers {

@@ -75,6 +75,10 @@ func (m *machine) analyse(f *function) {
 			f.verdict = verdict{failure: fmt.Sprintf("%s: %s: %v", f.unit.Position(&f.global.Site), f.global.Name, cause)}
 		}
 	}()
+	if f.Huge {
+		f.summary, f.verdict.simplified = unknownSummary, true
+		return
+	}
 	m.top, m.frame, m.steps, m.budget = f, nil, 0, baseBudget+budgetPerInstruction*len(f.Code)
 	m.inCallees, m.allowance = 0, baseAllowance+allowancePerInstruction*len(f.Code)
 	m.symbols, m.events, m.parameters, m.epoch = m.symbols[:0], append(m.events[:0], event{}, event{}), parameterUse{}, 1
@@ -259,7 +263,7 @@ func (m *machine) bitField(s *state, in *ir.Instr) value {
 		return at
 	}
 	_, offset := m.split(at)
-	return m.standIn(at, int64(in.Class), m.domain(s, offset))
+	return m.standIn(at, int64(in.Class), m.domain(s, offset).sum(between(0, in.Size-1)))
 }
 
 func (m *machine) access(s *state, in *ir.Instr) {

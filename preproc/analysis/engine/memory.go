@@ -160,6 +160,9 @@ func (m *machine) suffer(s *state, e *effects) {
 	m.spoil(s, func(c *cell, root sym) bool {
 		symbol := &m.symbols[root]
 		if g := symbol.global; g != nil {
+			if e.reach == outside && c.value.sym == number {
+				c.value.origin = silent // a callback or a thread may write it
+			}
 			return e.reach == everything || e.globals.has(g.class()) || g.exposed && e.reach >= pointees ||
 				!g.Static && e.reach == outside
 		}
@@ -204,7 +207,12 @@ func (m *machine) prepareWrite(s *state, address value, size int64, class ir.Cla
 		case private:
 			return false
 		case !symbol.isObject():
-			return c.class == class && !c.fill
+			// A pointer to a member has the class of its type, so it may change a cell of another class.
+			alike := c.fill || c.end-c.start == size || size > 8
+			if alike && c.value.sym == number {
+				c.value.origin = silent
+			}
+			return c.class == class && !c.fill || alike && m.symbols[root].blur != sharp
 		case isObject:
 			return false
 		case symbol.global != nil:

@@ -179,5 +179,5 @@ func (g *global) isLibraryCall(c *ir.Call) bool {
 }
 
 func (g *global) isAlloca() bool {
-	return !g.Defined && strings.HasPrefix(strings.TrimPrefix(g.Name, "__builtin_"), "alloca") && g.Library
+	return !g.Defined && (g.Name == "alloca" || strings.HasPrefix(g.Name, "__builtin_alloca"))
 }

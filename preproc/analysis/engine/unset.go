@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/ir"
@@ -13,9 +14,13 @@ func (m *machine) usedUnset(s *state, v value, in *ir.Instr) {
 		return
 	}
 	site := m.site(in.Site)
+	name := site.Text
+	if born := m.events[v.origin]; born.variable && (site.Macro || strings.Contains(name, " ")) {
+		name = born.site.Text // and not the whole expression that passed it on
+	}
 	m.raise(s, &fault{
 		faultKey: faultKey{site, finding.Uninitialized}, origin: v.origin,
-		is: fmt.Sprintf("`%s` is used uninitialized", site.Text), may: fmt.Sprintf("`%s` may be used uninitialized", site.Text),
+		is: fmt.Sprintf("`%s` is used uninitialized", name), may: fmt.Sprintf("`%s` may be used uninitialized", name),
 	})
 	m.silenceOrigin(s, v.origin)
 }

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"bist/preproc/flow"
@@ -98,7 +99,7 @@ func (l *lowering) value(e *syntax.Expr) Operand {
 // use returns the value of an expression that must be set.
 func (l *lowering) use(e *syntax.Expr) Operand {
 	value := l.value(e)
-	if value >= 0 && e.Type.IsScalar() && mayBeUnset(e) {
+	if value >= 0 && e.Type.IsScalar() && l.mayBeUnset(e) {
 		for e.Kind == syntax.Cast || e.Kind == syntax.Comma {
 			if e.Kind == syntax.Cast {
 				e = e.X
@@ -122,10 +123,10 @@ func (l *lowering) markUsed(value Operand, e *syntax.Expr) {
 	l.effect(Use, value, l.site(e, nil))
 }
 
-func mayBeUnset(e *syntax.Expr) bool {
+func (l *lowering) mayBeUnset(e *syntax.Expr) bool {
 	switch e.Kind {
 	case syntax.Name:
-		return e.Symbol.Storage != syntax.Parameter
+		return e.Symbol.Storage != syntax.Parameter || e.Symbol.AddressTaken || slices.Contains(l.assigned, e.Symbol)
 	case syntax.Binary:
 		return e.Op == "&" || e.Op == "|"
 	case syntax.Address, syntax.Unary, syntax.Logical, syntax.Call, syntax.IncDec:

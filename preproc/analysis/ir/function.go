@@ -19,7 +19,8 @@ type lowering struct {
 	// The others are lowered when a parent asks for them.
 	results   map[*syntax.Expr]Operand
 	numbers   map[int64]Operand
-	spellings map[string]bool // of the calls so far
+	assigned  []*syntax.Symbol // the parameters that the function assigns
+	spellings map[string]bool  // of the calls and conditions so far
 	// temporary is the register that the last instruction made for an intermediate result, or None.
 	temporary Operand
 	code      []Instr
@@ -58,6 +59,12 @@ func (l *lowering) function(f *syntax.Function) *Function {
 }
 
 func (l *lowering) parameters() {
+	l.assigned = l.assigned[:0]
+	for i := l.syntax.First; i < l.syntax.Last; i++ {
+		if s := l.source.Tokens[i].Symbol; s != nil && s.Storage == syntax.Parameter && l.source.Tokens[i+1].Text == "=" {
+			l.assigned = append(l.assigned, s)
+		}
+	}
 	for _, p := range l.syntax.Params {
 		incoming := l.register()
 		l.f.Params = append(l.f.Params, Param{Slot: incoming, Type: scalarOf(p.Type)})
@@ -342,6 +349,12 @@ func (l *lowering) branch(condition *syntax.Expr, block *Block) {
 		block.Test = Instr{Op: NotEqual, A: l.use(e), B: l.number(0), Type: scalarOf(e.Type)}
 	}
 	block.Test.Dst, block.Test.Site = None, l.site(condition, nil)
+	if e.Contains(func(x *syntax.Expr) bool { return x.Kind == syntax.Call }) &&
+		e.Contains(func(x *syntax.Expr) bool { return x.Kind == syntax.Name && x.Type.Kind != syntax.Func }) &&
+		!e.Contains(func(x *syntax.Expr) bool { return x.Kind == syntax.Assign || x.Kind == syntax.IncDec }) {
+		text := "if " + l.source.Expansion(e.Span)
+		block.Repeated, l.spellings[text] = l.spellings[text], true
+	}
 	if block.Negated {
 		slices.Reverse(block.Edges)
 	}

@@ -60,8 +60,10 @@ type Function struct {
 	Global int32
 	Params []Param
 	// Skipped lists the slots of the local objects whose declarations a jump may skip.
-	Skipped   []Operand
-	Returns   Scalar
+	Skipped []Operand
+	Returns Scalar
+	// Huge marks a function with too many variables and blocks to give it slots; it cannot be run.
+	Huge      bool
 	Slots     int32
 	Blocks    []Block // in reverse postorder
 	Code      []Instr
@@ -126,7 +128,7 @@ const (
 	Use                // A must be set
 	Escape             // code that is not shown gets hold of A
 	Member             // Dst = A+Offset, where Class may then be written
-	BitField           // Dst = a stand-in address for the bit-field Class at A+Offset
+	BitField           // Dst = a stand-in address for the bit-field Class in the place
 	Index              // Dst = A + B*Size
 	Bound              // A must index an array of Size elements
 	Reach              // the place must be readable
@@ -194,6 +196,8 @@ type Block struct {
 	// the default. With a Test that has no site, control may take any edge.
 	Test  Instr
 	Edges []Edge
+	// Repeated marks a condition on a call and a variable that is spelled like an earlier one, and so may agree with it.
+	Repeated bool
 	// Negated reports that Test holds when the condition in the source does not.
 	Negated bool
 	// WholeEnum marks a switch with a case for every enumerator. It also marks a comparison whose A is of an

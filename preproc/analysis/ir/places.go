@@ -113,7 +113,7 @@ func (l *lowering) member(e *syntax.Expr, accessed bool) (p place) {
 		}
 	}
 	if e.IsBitField() {
-		p.address = l.compute(Instr{Op: BitField, A: p.address, B: None, Offset: p.offset, Class: p.class})
+		p.address = l.compute(Instr{Op: BitField, A: p.address, B: None, Offset: p.offset, Size: (int64(e.Field().Shift) + int64(e.Field().Bits) + 7) / 8, Class: p.class})
 		p.offset, p.bitField = 0, true
 	}
 	return p

@@ -105,6 +105,9 @@ func assignSlots(f *Function, registers int) {
 		lives[r].first, lives[r].last = min(lives[r].first, position), max(lives[r].last, position)
 	}
 	liveIn := liveRegisters(f, registers)
+	if f.Huge = liveIn == nil; f.Huge {
+		return
+	}
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
 		f.eachOperand(i, func(r *Operand, position int32, _ bool) { reach(*r, position) })
@@ -163,7 +166,10 @@ func shareSlots(f *Function, lives []lifetime) []Operand {
 	return slots
 }
 
+const mostLiveBits = 1 << 27
+
 // liveRegisters lists, for each block, the registers that may be read after its start before they are written.
+// It returns nil if that would take too much memory.
 func liveRegisters(f *Function, registers int) [][]Operand {
 	// Most registers never leave their block, so only the others get a bit.
 	bit, writtenIn := make([]int32, registers), make([]int, registers)
@@ -176,6 +182,9 @@ func liveRegisters(f *Function, registers int) [][]Operand {
 				bit[*r], crossing = int32(len(crossing)), append(crossing, *r)
 			}
 		})
+	}
+	if len(crossing)*len(f.Blocks) > mostLiveBits {
+		return nil
 	}
 	words := (len(crossing) + 63) / 64
 	live, killed := make([]uint64, words*len(f.Blocks)), make([]uint64, words*len(f.Blocks))

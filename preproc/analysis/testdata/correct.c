@@ -564,3 +564,30 @@ void table_with_sentinel(void) {
     for (int k = 0; sorts[k].name; k++)
         printf("%s%c", sorts[k].name, sorts[k + 1].name ? ',' : '\n');
 }
+
+unsigned bit_fields_fill_a_word(unsigned n) {
+    union { struct { unsigned low : 30, high : 2; } parts; unsigned word; } u;
+    u.parts.low = n;
+    u.parts.high = 0;
+    return u.word + 1;
+}
+
+struct list { struct node *head; };
+int append_through_link(struct list *l, struct node *n, int count) {
+    struct node **link = &l->head;
+    l->head = NULL;
+    do {
+        *link = n;
+        link = &n->next;
+    } while (count--);
+    return l->head->value;
+}
+
+void wait_for_worker(void);
+static int *result;
+void worker(int *p) { result = p; }
+int set_by_a_callback(void) {
+    result = NULL;
+    wait_for_worker();
+    return *result;
+}

@@ -284,3 +284,11 @@ int set_by_one_letter(const char *mode) {
             exclusive = 1;
     return reading ? exclusive + 1 : 0; // want warning uninitialized
 }
+
+void next_is_never_set(struct node *n) {
+    while (n) { // want uninitialized
+        struct node *next;
+        free(n);
+        n = next;
+    }
+}
