@@ -120,6 +120,8 @@ var dataFlows = []dataFlow{
 		name: "recursion", sink: "@sink(&data, 2);",
 		near: "static void @sink($ *at, int depth) { if (depth > 0) { @sink(at, depth - 1); return; } { $ data = *at; SINK } }",
 	},
+	{name: "large callee", sink: "@sink(&data);", near: "void @sink($ *);", far: "void @sink($ *at) { $ data = *at; MUCH SINK }"},
+	{name: "large callee by value", sink: "@sink(data);", near: "void @sink($);", far: "void @sink($ data) { MUCH SINK }"},
 	{name: "result", away: true, source: "data = @ROLE();", sink: "SINK", near: "$ @ROLE(void);", far: "$ @ROLE(void) { $ data; SOURCE return data; }"},
 	{
 		name: "out parameter", away: true, source: "@ROLE(&data);", sink: "SINK", near: "void @ROLE($ *);",
@@ -138,6 +140,8 @@ const header = `#include <alloca.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#define FOUR(x) x x x x
+#define MUCH FOUR(FOUR(FOUR(FOUR(if (input()) show(1);))))
 struct pair { int first, second; };
 enum colour { RED, GREEN, BLUE };
 enum colour colour(void);

@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"slices"
-
-	"bist/preproc/analysis/ir"
-)
+import "bist/preproc/analysis/ir"
 
 // leave sends the states at the end of a block along its edges.
 func (m *machine) leave(b *ir.Block, states []*state) {
@@ -116,7 +112,7 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 	} else if s.lastGuess = s.trace; m.site(b.Test.Site).Macro || b.Test.A >= 0 && b.Test.B >= 0 {
 		tested = silent // a macro tests for all of its users, and a comparison of variables suspects no one value
 	}
-	if !m.symbols[c.sym].chosen && !slices.ContainsFunc(m.frame.Params, func(p ir.Param) bool { return p.Slot == b.Test.A && p.Slot >= 0 }) {
+	if symbol := &m.symbols[c.sym]; !symbol.chosen && (symbol.parameter == 0 || b.Test.Type.Pointer) {
 		s.lastDeepGuess = s.trace
 	}
 	if c.sym != number {

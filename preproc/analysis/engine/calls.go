@@ -230,10 +230,10 @@ func (m *machine) descend(s *state, c *call, callee *function, after []*state) [
 			}
 		}
 		// Where the caller's data chose the way out, the caller may know which it is. What is left unset still counts
-		// if the caller could have told, from its own arguments or from a result.
+		// if a result could have told the caller.
 		for _, peer := range fr.exits {
-			if peer != e && e.share < fr.share*nearlyAll {
-				m.silenceUnshared(e, peer, callee.Returns == ir.Scalar{} && e.lastDeepGuess > callStep)
+			if peer != e && e.share < fr.share*nearlyAll && e.lastDeepGuess > callStep {
+				m.silenceUnshared(e, peer, callee.Returns == ir.Scalar{})
 			}
 		}
 	}

@@ -291,7 +291,9 @@ func (m *machine) allocate(s *state, c *libraryCall, after []*state) []*state {
 		// A failure leaves the old block as it was. Code that ignores failures is not blamed for that.
 		failed := m.clone(s)
 		m.learn(failed, block).status = 0
-		m.escape(failed, old)
+		if !m.testsResult(c.in) {
+			m.escape(failed, old)
+		}
 		m.set(failed, c.in.Dst, value{})
 		failed.share, s.share = s.share/1024, s.share-s.share/1024
 		failed.shaky, after = true, append(after, failed)
@@ -300,6 +302,17 @@ func (m *machine) allocate(s *state, c *libraryCall, after []*state) []*state {
 	}
 	m.set(s, c.in.Dst, pointer)
 	return append(after, s)
+}
+
+// testsResult reports a call that is the last before a test for a null pointer.
+func (m *machine) testsResult(call *ir.Instr) bool {
+	b := &m.frame.Blocks[m.frame.block]
+	for i := b.End - 1; &m.frame.Code[i] != call; i-- {
+		if m.frame.Code[i].Op == ir.Invoke {
+			return false
+		}
+	}
+	return b.Test.Type.Pointer && b.Test.B < 0
 }
 
 func (m *machine) libraryResult(s *state, c *libraryCall) {

@@ -14,7 +14,7 @@ type state struct {
 
 	trace     eventID // the last step of its shortest path
 	lastGuess eventID // the last undecided branch that was not a loop's test
-	// lastDeepGuess is the last one on anything but a plain argument or the outside world.
+	// lastDeepGuess is the last one on anything but an integer parameter or the outside world.
 	lastDeepGuess eventID
 	length        int32
 	// share is the part of the function's calls that come this way, taking each undecided branch on its inputs as even.

@@ -114,7 +114,7 @@ func (m *machine) summarise(top *frame) summary {
 			d = anything
 		}
 		sum.chosen = sum.chosen && result.sym > number && m.symbols[result.sym].chosen
-		sum.lively = sum.lively || s.has(root, owned) || s.share > nearlyAll && m.leavesHazard(s)
+		sum.lively = sum.lively || s.has(root, owned) || (s.share > nearlyAll || s.lastDeepGuess == silent) && m.leavesHazard(s)
 		results = append(results, d)
 	}
 	for i, s := range top.exits {

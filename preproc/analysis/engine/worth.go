@@ -12,13 +12,20 @@ import (
 const (
 	costForFault, costForHazard, costForObject, costForConstant = 20000, 1200, 250, 40
 
-	deepestCall = 8
+	deepestCall, deepestRecursion = 24, 6
 	// A function may spend so many steps in its callees, and so many more for each of its instructions.
 	baseAllowance, allowancePerInstruction = 4000, 6
 )
 
 func (m *machine) worthRunning(s *state, c *call, callee *function, sum *summary) bool {
 	if m.frame.depth >= deepestCall || sum.cost > costForFault || m.steps > m.budget {
+		return false
+	}
+	active := 0
+	for fr := m.frame; fr != nil; fr = fr.parent {
+		active += int(truth(fr.function == callee))
+	}
+	if active >= deepestRecursion {
 		return false
 	}
 	limit := 0
@@ -39,6 +46,10 @@ func (m *machine) worthRunning(s *state, c *call, callee *function, sum *summary
 	}
 	if limit == costForObject && spent > m.allowance/4 || limit == costForConstant && spent > m.allowance/2 {
 		return false // the rest is kept for hazards
+	}
+	// A callee that is costly for its mere length is run too if it is the first, as in a function that only prepares the call.
+	if limit >= costForObject && spent < costForObject && len(callee.Code) > sum.cost/8 {
+		limit = max(limit, baseAllowance)
 	}
 	return sum.cost <= limit && (limit == costForFault || spent < m.allowance)
 }

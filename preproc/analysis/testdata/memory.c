@@ -206,3 +206,17 @@ int zero_argument(int a) { return ratio(a, 0); }
 
 static int none(void) { return 0; }
 int zero_result(int a) { return a / none(); } // want error divide-by-zero
+
+int realloc_loses_the_old_block(void) {
+    char *p = malloc(4); // want warning leak
+    if (!(p = realloc(p, 8)))
+        return -1;
+    free(p);
+    return 0;
+}
+
+static int *slot(int i) {
+    static int slots[4];
+    return i < 0 ? NULL : &slots[i & 3];
+}
+int null_for_some_arguments(int i) { return *slot(i); } // want warning null-dereference
