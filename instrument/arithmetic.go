@@ -63,7 +63,9 @@ func (f *function) hazardsOf(o operation) hazards {
 // isClosed reports an expression of constants, which may stand where the compiler needs one.
 func isClosed(e *syntax.Expr) bool {
 	return !e.Contains(func(inner *syntax.Expr) bool {
-		return inner.Kind == syntax.Name && !inner.IsConst || inner.Kind == syntax.Other || inner.Kind == syntax.StmtExpr
+		// The right operand is looked at early, or a long sum would be walked to its far end for each of its terms.
+		return inner.Kind == syntax.Name && !inner.IsConst || inner.Y != nil && inner.Y.Kind == syntax.Name && !inner.Y.IsConst ||
+			inner.Kind == syntax.Other || inner.Kind == syntax.StmtExpr
 	})
 }
 
@@ -73,30 +75,50 @@ func (f *function) needsChecks(o operation) bool {
 }
 
 func (f *function) arithmetic(e *syntax.Expr) string {
-	o := operation{Expr: e, op: e.Op, x: e.X, y: e.Y}
-	if e.Kind == syntax.Unary {
-		if e.Op != "-" || !e.Type.Signed {
-			return f.operands(e)
-		}
-		o.x, o.y = &syntax.Expr{Kind: syntax.IntConst, Type: f.Target.Int, IsConst: true}, e.X
-	}
-	if e.IsComparison() || !f.hazardsOf(o).exist() {
+	o, checked := f.checkedOperation(e)
+	if !checked {
 		return f.operands(e)
 	}
 	var c code
+	return c.yield(f.operate(&c, o))
+}
+
+// checkedOperation returns the operation of a Unary or a Binary, if it needs a check.
+func (f *function) checkedOperation(e *syntax.Expr) (operation, bool) {
+	o := operation{Expr: e, op: e.Op, x: e.X, y: e.Y}
+	switch {
+	case e.IsConst || e.IsComparison():
+		return o, false
+	case e.Kind == syntax.Unary && e.Op == "-" && e.Type.Signed:
+		o.x, o.y = &syntax.Expr{Kind: syntax.IntConst, Type: f.Target.Int, IsConst: true}, e.X
+	case e.Kind != syntax.Binary:
+		return o, false
+	}
+	return o, f.hazardsOf(o).exist()
+}
+
+func (f *function) operate(c *code, o operation) string {
 	x, y := "0", ""
 	switch {
-	case e.Kind == syntax.Unary:
-		y = f.let(&c, o.y, f.value(o.y))
+	case o.Kind == syntax.Unary:
+		y = f.operand(c, o.y)
 	case o.x.Kind == syntax.Name && o.y.HasSideEffects() && (f.Class(o.x.Symbol) == proof.Plain || !f.clang && (o.op == "+" || o.op == "*")):
 		// gcc reads a variable last where the operands commute, so that g + change_g() sees the change.
-		y = f.let(&c, o.y, f.value(o.y))
-		x = f.let(&c, o.x, f.value(o.x))
+		y = f.operand(c, o.y)
+		x = f.operand(c, o.x)
 	default:
-		x = f.let(&c, o.x, f.value(o.x))
-		y = f.let(&c, o.y, f.value(o.y))
+		x = f.operand(c, o.x)
+		y = f.operand(c, o.y)
 	}
-	return c.yield(f.compute(&c, o, x, y))
+	return f.compute(c, o, x, y)
+}
+
+// operand evaluates into the same statements as its operation, so that a long sum does not nest.
+func (f *function) operand(c *code, e *syntax.Expr) string {
+	if o, checked := f.checkedOperation(e); checked {
+		return f.let(c, e, f.operate(c, o))
+	}
+	return f.let(c, e, f.value(e))
 }
 
 // compute checks an operation on two values without side effects, and returns its result.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/preproc/limits"
 	"bist/preproc/parser"
 	"bist/preproc/scan"
 	"bist/preproc/syntax"
@@ -34,7 +35,7 @@ func (e *CompilerError) Error() string { return strings.TrimRight(e.Output, "\n"
 func (s Source) Run(ctx context.Context, more ...string) (string, error) {
 	args := slices.Concat(s.Compiler[1:], s.Flags, more, []string{"-x", "c", s.Path})
 	command := exec.CommandContext(ctx, s.Compiler[0], args...)
-	var stdout strings.Builder
+	var stdout limits.Buffer
 	var stderr bytes.Buffer
 	command.Dir, command.Stdout, command.Stderr = s.Dir, &stdout, &stderr
 	err := command.Run()
@@ -42,6 +43,8 @@ func (s Source) Run(ctx context.Context, more ...string) (string, error) {
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
+	case err != nil && stdout.Exceeded(s.Path, stderr.String()) != nil:
+		return "", stdout.Exceeded(s.Path, stderr.String())
 	case errors.As(err, &exit) && stderr.Len() > 0:
 		return "", &CompilerError{stderr.String()}
 	case err != nil:
@@ -52,6 +55,7 @@ func (s Source) Run(ctx context.Context, more ...string) (string, error) {
 
 // Preprocess returns the source as test mode sees it, with its line markers and macro definitions.
 func Preprocess(ctx context.Context, s Source) (string, error) {
+	s.Compiler = limits.Capped(s.Compiler)
 	// Fortified headers would swap the very calls that the templates protect.
 	return s.Run(ctx, "-E", "-dD", "-w", "-U_FORTIFY_SOURCE", "-DBIST_TEST", "-D__BIST__")
 }
@@ -62,6 +66,9 @@ func Read(ctx context.Context, s Source, expanded string) (*syntax.Unit, error) 
 	unit := scan.Tokens(expanded, s.Dir)
 	if len(unit.Files) == 0 {
 		return nil, fmt.Errorf("%s: the output of %s -E has no line markers", s.Path, s.Compiler[0])
+	}
+	if err := limits.Check(unit); err != nil {
+		return nil, err
 	}
 	doubtful, err := parser.Parse(unit, s.Flags)
 	if doubtful {

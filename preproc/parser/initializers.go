@@ -89,6 +89,12 @@ func (l *lowering) initList(items *cc.InitializerList, open int, t *syntax.Type,
 		}
 		item := l.initItem(items.Initializer, &at)
 		list.Args = append(list.Args, item)
+		for i := item.First; item.Kind == syntax.IntConst && item.Last-item.First >= longestTable-1 && i < item.Last; i++ {
+			if l.text(i) == "," {
+				at.advance()
+				at.enter(item)
+			}
+		}
 		length = max(length, at[0].index+1)
 		if item.Kind == syntax.StringConst && len(at) == 1 && item.Slot == t {
 			length = item.Type.Len
@@ -115,16 +121,24 @@ func (l *lowering) initItem(n *cc.Initializer, at *cursor) *syntax.Expr {
 	}
 	e := l.expr(n.AssignmentExpression)
 	if whole := at.top(); e.Kind == syntax.StringConst && whole.typ.Kind == syntax.Array && slot.IsInteger() && whole.index == 0 {
-		slot = whole.typ // char text[] = {"abc"}
-	}
-	for slot != nil && (slot.Kind == syntax.Array || slot.IsRecord()) && !fillsWhole(e, slot) {
-		at.descend()
-		slot, offset = at.top().part()
-	}
-	if e.Slot, e.Offset = slot, offset; slot == nil {
-		e.Slot = syntax.OpaqueType
+		e.Slot, e.Offset = whole.typ, offset // char text[] = {"abc"}
+	} else {
+		e.Slot, e.Offset = at.enter(e)
 	}
 	return e
+}
+
+// enter descends to the part that a value without braces sets.
+func (c *cursor) enter(e *syntax.Expr) (*syntax.Type, int64) {
+	slot, offset := c.top().part()
+	for slot != nil && (slot.Kind == syntax.Array || slot.IsRecord()) && !fillsWhole(e, slot) {
+		c.descend()
+		slot, offset = c.top().part()
+	}
+	if slot == nil {
+		return syntax.OpaqueType, offset
+	}
+	return slot, offset
 }
 
 func fillsWhole(e *syntax.Expr, t *syntax.Type) bool {

@@ -13,6 +13,8 @@ import (
 func (l *lowering) constant(e *syntax.Expr) {
 	e.Kind, e.Type, e.IsConst = syntax.IntConst, l.target.Int, true
 	switch t := &l.unit.Tokens[e.First]; {
+	case e.Last > e.First: // a whole table
+		e.IsConst = false
 	case t.Kind == syntax.Number:
 		l.number(e, strings.ToLower(strings.ReplaceAll(t.Text, "'", "")))
 	case t.Kind == syntax.CharLiteral:

@@ -127,7 +127,30 @@ func (v *view) showPunctuator(i int) int {
 		v.emit(";", i, i-1)
 	}
 	v.tokens = append(v.tokens, viewToken{text: text, first: int32(i), last: int32(i)})
+	if last := v.tableEnd(i); last-i > longestTable {
+		return v.emit("0", i+1, last)
+	}
 	return i + 1
+}
+
+// longestTable is the most tokens of a list of plain numbers that the parser is shown; it needs 800 bytes for each.
+const longestTable = 4096
+
+// tableEnd returns the last token of the list of plain numbers that follows a brace.
+func (v *view) tableEnd(open int) int {
+	last := open
+	for i := open + 1; v.text(open) == "{" && i+2 < len(v.unit.Tokens); i += 2 {
+		if v.text(i) == "-" {
+			i++
+		}
+		if kind, next := v.unit.Tokens[i].Kind, v.text(i+1); kind != syntax.Number && kind != syntax.CharLiteral || next != "," && next != "}" {
+			break
+		}
+		if last = i; v.text(i+1) == "}" {
+			break
+		}
+	}
+	return last
 }
 
 func (v *view) showWord(i int) int {

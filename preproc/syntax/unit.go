@@ -132,8 +132,12 @@ func (u *Unit) Expansion(s Span) string {
 }
 
 // Spelling returns a span's text for messages: as the source spells it where the span is written out there,
-// macro calls and all, and otherwise as it was expanded.
+// macro calls and all, and otherwise as it was expanded. A very long one is cut short.
 func (u *Unit) Spelling(s Span) string {
+	const most = 400
+	if s.Last-s.First > most {
+		return u.Expansion(Span{s.First, s.First + most/10}) + " ..."
+	}
 	if source, ok := u.source(s); ok {
 		return strings.Join(strings.Fields(strings.ReplaceAll(string(source), "\\\n", "")), " ")
 	}

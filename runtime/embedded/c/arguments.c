@@ -4,7 +4,6 @@
 #include "objects.h"
 
 #define NULL_PAGE_BYTES 4096
-#define LONG_UNSET_RUN 16 /* longer than any padding */
 
 /* What is known of where a pointer argument leads. */
 struct extent {
@@ -88,17 +87,14 @@ static __attribute__((cold, noinline)) void report_unset_argument(int argument, 
     errno = saved;
 }
 
-/* A range may hold padding, and a struct may be partly set, so only a long run or the whole of it counts. */
+/* A struct may have padding, or be partly set, so only the whole range counts unless the object is a plain array. */
 static __attribute__((noinline)) void check_values(int argument, const char *p, size_t size, const struct bist_object *object) {
-    bool is_record = bist_argument(argument).target_kind == 'r';
-    bool plain = object->slot->born && object->slot->born[1] == BIST_TRAIT_PLAIN;
+    bool plain = object->slot->born && object->slot->born[1] == BIST_TRAIT_PLAIN && bist_argument(argument).target_kind != 'r';
     for (const char *at = p, *end = p + size; at < end && (at = memchr(at, BIST_UNSET_BYTE, (size_t)(end - at))); at++) {
         const char *start = at;
         while (at < end && (unsigned char)*at == BIST_UNSET_BYTE)
             at++;
-        size_t run = (size_t)(at - start);
-        if ((run == size || (!is_record && (run >= LONG_UNSET_RUN || plain))) && bist_looks_unset(object, start, 1, NULL) &&
-            (plain || run == size || bist_argument(argument).target_kind != 'v')) {
+        if ((plain || (size_t)(at - start) == size) && bist_looks_unset(object, start, 1, NULL)) {
             if (!bist_take_offer((void *)start))
                 report_unset_argument(argument, start, object);
             return;
