@@ -87,6 +87,11 @@ func (w wrapper) parameterList(rest string) string {
 			at--
 		}
 		tokens[at] = localPrefix + parameter.Name
+		for i, token := range tokens {
+			if _, err := w.parameter(token); err == nil && i > at && slices.Contains(tokens[at:i], "[") {
+				tokens[i] = localPrefix + token
+			}
+		}
 		for ; at > 1 && slices.Contains(qualifiers, tokens[at-1]); at-- {
 			tokens = slices.Delete(tokens, at-1, at)
 		}

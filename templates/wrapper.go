@@ -110,7 +110,13 @@ func (w wrapper) function(callee string, takesList bool) string {
 	for line := range strings.Lines(strings.Join(slices.Concat(w.locals, w.statements), "\n")) {
 		text.WriteString("    " + line)
 	}
-	return text.String() + "\n}\n"
+	text.WriteString("\n}\n")
+	if w.Family == OwnFamily {
+		// Arguments would silently be converted to the entry's types.
+		fmt.Fprintf(&text, "_Static_assert(__builtin_types_compatible_p(__typeof__(%s), __typeof__(BIST_%[1]s)),\n"+
+			"    \"the prototype of template.%[1]s in bist.toml is not that of the function\");\n", w.Name)
+	}
+	return text.String()
 }
 
 // isSmall reports whether the wrapper is best inlined: it is a few calls at most, or gains from constant arguments.

@@ -124,7 +124,7 @@ static void log_real(struct checkpoint_value *value, double real) {
 /* Only what is known to be readable is read: nothing says that a char * leads to a string. */
 static void log_pointer(struct checkpoint_value *value, int argument, const char *p) {
     struct bist_argument passed = bist_argument(argument);
-    bool is_text = passed.target_size == 1 && passed.target_kind == 'i';
+    bool is_text = passed.target_size == 1 && (passed.target_kind == 'i' || passed.target_kind == 'u');
     size_t room = is_text ? bist_room(argument, p) : 0, length = 0;
     for (; room != BIST_UNBOUNDED && length < bist_min(room, sizeof value->text - 1) && p[length] && !bist_is_marker((unsigned char)p[length]); length++)
         value->text[length] = p[length];
