@@ -205,7 +205,8 @@ func (r *resolver) checkConsistency(d Definition) {
 	r.require(!d.Resets || e.Pool, "resets", "say which pool, with pool")
 	r.require(e.Result != "void" || e.Allocates == nil && !e.Opens && e.Returns == None && e.ReturnsInto == None && e.Fails == nil,
 		"prototype", "the entry describes a result, but the function returns void")
-	r.require(e.Outside == nil || len(e.Parameters) > 0, "outside", "the function has no parameter")
+	r.require(e.Outside == nil || len(e.Parameters) > 0 && !slices.ContainsFunc(e.Parameters, func(p Parameter) bool { return p.Pointer }),
+		"outside", "the function must take numbers only")
 	r.require(d.Body == "" || d.Before == "" && d.After == "", "body", "it replaces the whole wrapper, with before and after")
 	r.require(d.Quick == "" || !e.Variadic, "quick", "variable arguments cannot be passed on")
 	r.require(!e.Pool || e.Allocates == nil || e.Allocates.Size != nil || !strings.Contains(e.Result, "void"),
