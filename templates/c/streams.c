@@ -48,7 +48,9 @@ void bist_stream_opened(void *stream) {
 void bist_stream_closing(void *stream) {
     const struct open_stream *entry = replace_open_stream(stream, stream, NULL);
     size_t slot = BIST_CLOSED_SLOT(stream);
-    closed_stream_sites[slot].opened = entry ? entry->site : NULL;
+    /* A project's function that closes a stream is followed by the fclose within it. */
+    if (entry || bist_closed_streams[slot] != stream)
+        closed_stream_sites[slot].opened = entry ? entry->site : NULL;
     closed_stream_sites[slot].closed = bist_current_call();
     bist_closed_streams[slot] = stream;
 }
