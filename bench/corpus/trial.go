@@ -124,9 +124,10 @@ func (t trial) findings() (string, error) {
 	warnings := 0
 	for _, f := range r.Findings {
 		switch {
-		case len(f.Tests) > 0 && f.Severity == finding.Error:
+		case f.Evidence != report.AtRunTime && f.Evidence != report.Confirmed:
+		case f.Severity == finding.Error:
 			raised = append(raised, errors.New(f.String()))
-		case len(f.Tests) > 0:
+		default:
 			warnings++
 		}
 	}

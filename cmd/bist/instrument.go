@@ -48,7 +48,11 @@ itself and records its coverage. Without, it is the original program. The source
 			fmt.Fprintln(stderr, warning)
 		}
 		failed := project.PrintErrors(stderr, result.Units)
-		fmt.Fprintf(command.OutOrStdout(), "%s in %s\n", result.Summary(), output)
+		summary := result.Summary() + " in " + output
+		if p.FlagsOrigin != "" {
+			summary += ", with the flags " + p.FlagsOrigin
+		}
+		fmt.Fprintln(command.OutOrStdout(), summary)
 		if failed > 0 {
 			return statusIncomplete
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -18,6 +19,9 @@ func (i interruption) Error() string { return i.signal.String() }
 // tidyingTime is how long a command may take to clean up after Ctrl-C.
 const tidyingTime = 5 * time.Second
 
+// programHasTerminal is set while Ctrl-C reaches a user's program too, which may have a use for it.
+var programHasTerminal atomic.Bool
+
 // interruptible returns a context that Ctrl-C cancels, so that scratch files are deleted. A second one kills at once.
 func interruptible() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
@@ -28,7 +32,11 @@ func interruptible() context.Context {
 		}
 	}
 	go func() {
-		cancel(interruption{(<-signals).(syscall.Signal)})
+		caught := <-signals
+		for caught == syscall.SIGINT && programHasTerminal.Load() {
+			caught = <-signals
+		}
+		cancel(interruption{caught.(syscall.Signal)})
 		signal.Stop(signals)
 		time.Sleep(tidyingTime)
 		dieOfSignal(ctx)

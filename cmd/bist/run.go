@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"bist/instrument/build"
 	"bist/instrument/runner"
@@ -88,7 +90,10 @@ func (c *runCommand) run(command *cobra.Command, paths []string) error {
 			fmt.Fprintln(stderr, printer.Paint("\n== "+diagnostic.Printable(program.Name), color.Bold))
 		}
 	}
-	if err := set.Run(ctx, c.options); err != nil {
+	programHasTerminal.Store(c.options.Stdin == "" && term.IsTerminal(int(os.Stdin.Fd())))
+	err = set.Run(ctx, c.options)
+	programHasTerminal.Store(false)
+	if err != nil {
 		return err
 	}
 	// Ctrl-C is how a server is stopped, and its report is still wanted.

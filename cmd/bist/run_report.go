@@ -80,7 +80,9 @@ func whyNotRun(program *runner.Program) string {
 
 // verdict tells a program that bist failed from one that failed by itself.
 func verdict(outcome build.Outcome, r *report.Report) string {
-	raised := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity == finding.Error && len(f.Tests) > 0 })
+	raised := slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		return f.Severity == finding.Error && (f.Evidence == report.AtRunTime || f.Evidence == report.Confirmed)
+	})
 	switch {
 	case outcome.TimedOut:
 		return "timed out"

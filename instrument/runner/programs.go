@@ -42,6 +42,11 @@ var ErrSource = errors.New("its source did not compile")
 
 // Build compiles the sources, links each main with what it needs, and stores the static findings in the maps.
 func Build(ctx context.Context, builder *build.Builder, sources []preproc.Source, options testmode.Options) (*Set, error) {
+	// Old books, and beginners, leave declarations out. The newest compilers refuse that unless they are told.
+	sources = slices.Clone(sources)
+	for i := range sources {
+		sources[i].Flags = slices.Concat([]string{"-Wno-implicit-function-declaration", "-Wno-implicit-int"}, sources[i].Flags)
+	}
 	var digests sync.Map
 	builder.Inspect = func(text *testmode.Text) error {
 		digests.Store(text.ID, text.Digest())

@@ -51,6 +51,9 @@ func (s *Set) Run(ctx context.Context, options Options) (err error) {
 		} else if err != nil {
 			program.Err = err
 		}
+		if program.Outcome.Signal == syscall.SIGINT {
+			break
+		}
 	}
 	return nil
 }
@@ -58,7 +61,7 @@ func (s *Set) Run(ctx context.Context, options Options) (err error) {
 // Inject reruns each program that has run, failing each of its calls in turn, and returns how many trials went wrong.
 func (s *Set) Inject(ctx context.Context, options Options, w io.Writer) (faults int, err error) {
 	for _, program := range s.Programs {
-		if program.RunName == "" || program.Err != nil || ctx.Err() != nil {
+		if program.RunName == "" || program.Err != nil || program.Outcome.Signal == syscall.SIGINT || ctx.Err() != nil {
 			continue
 		}
 		result, err := inject.Run(ctx, program.Built, inject.Options{

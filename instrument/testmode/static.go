@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bist/internal/atomicfile"
+	"bist/internal/datadir"
 	"bist/internal/finding"
 	"bist/preproc/analysis"
 	"bist/runtime/rundata"
@@ -34,6 +35,9 @@ func (t *Text) Digest() Digest {
 func (t *Text) WriteMap() error { return writeMap(t.options.DataDir, t.Output.Probes.Map) }
 
 func writeMap(dataDir string, m *rundata.Map) error {
+	if err := datadir.Make(dataDir); err != nil {
+		return err
+	}
 	return atomicfile.Write(rundata.MapPath(dataDir, m.ID), m.Encode(), 0o666)
 }
 

@@ -176,6 +176,7 @@ func record(text *testmode.Text, options testmode.Options, named bool) error {
 	if err != nil || !named {
 		return err
 	}
+	datadir.Signpost(text.Source.Dir, options.DataDir)
 	return project.Record(options.DataDir, text.Source)
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Write replaces a file in one step, making its folder if need be. It does not wait for the disk: all that bist
@@ -36,7 +37,11 @@ func Fill(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	}
 	if err != nil {
 		os.Remove(temporary)
-		return &fs.PathError{Op: "cannot write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
+		// The temporary file's name would mean nothing to the user.
+		if cause, ok := errors.AsType[syscall.Errno](err); ok {
+			err = cause
+		}
+		return &fs.PathError{Op: "cannot write", Path: path, Err: err}
 	}
 	return nil
 }

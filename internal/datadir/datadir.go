@@ -2,13 +2,18 @@
 package datadir
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"bist/internal/settings"
+	"bist/internal/toolcache"
 )
 
 const (
@@ -44,21 +49,59 @@ func In(dir string) string {
 
 // ForSource returns the data folder for a source that a build compiles in dir; both paths are absolute. It lies at
 // the top of the source's project, so that recursive and out-of-tree builds all use the same one.
+// Where that cannot be written, it lies at the top of the build.
 func ForSource(source, dir string) string {
-	if path := settings.Locate(source); path != "" {
-		return In(filepath.Dir(path))
-	}
 	top := dir
-	if !Holds(dir, source) {
-		top = filepath.Dir(source)
-		if above := Ancestors(top); slices.ContainsFunc(above, hasBuildFile) {
-			top = above[slices.IndexFunc(above, hasBuildFile)]
-		}
+	if path := settings.Locate(source); path != "" {
+		top = filepath.Dir(path)
+	} else if above := Ancestors(filepath.Dir(source)); Holds(dir, source) {
+		top = topOfBuild(dir)
+	} else {
+		top = topOfBuild(above[max(0, slices.IndexFunc(above, hasBuildFile))])
 	}
-	for parent := filepath.Dir(top); parent != top && hasBuildFile(top) && hasBuildFile(parent); parent = filepath.Dir(top) {
-		top = parent
+	if unix.Access(top, unix.W_OK) != nil && unix.Access(filepath.Join(top, Name), unix.W_OK) != nil {
+		top = topOfBuild(dir)
 	}
 	return In(top)
+}
+
+// topOfBuild climbs from a folder for as long as each folder has a build file.
+func topOfBuild(dir string) string {
+	for dir != filepath.Dir(dir) && hasBuildFile(dir) && hasBuildFile(filepath.Dir(dir)) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// signposts is the folder, in a build's own data folder, of links to those that its data went to.
+const signposts = "elsewhere"
+
+// Signpost lets commands in a build's folder find a data folder that is neither below nor above it. That is only a
+// convenience, so failure is ignored.
+func Signpost(dir, data string) {
+	if _, ok := chosen(); ok || Holds(filepath.Dir(data), dir) || Holds(dir, data) {
+		return
+	}
+	own := In(topOfBuild(dir))
+	if Make(own) == nil && os.MkdirAll(filepath.Join(own, signposts), 0o777) == nil {
+		_ = os.Symlink(data, filepath.Join(own, signposts, toolcache.Key(data)))
+	}
+}
+
+// Make makes a data folder. One of bist's own naming is hidden from git.
+func Make(data string) error {
+	if err := os.MkdirAll(filepath.Dir(data), 0o777); err != nil {
+		return err
+	}
+	if err := os.Mkdir(data, 0o777); os.IsExist(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("cannot make the data folder %s (%s can name another): %w", data, Variable, errors.Unwrap(err))
+	}
+	if filepath.Base(data) != Name {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(data, ".gitignore"), []byte("*\n"), 0o666)
 }
 
 func hasBuildFile(dir string) bool {
@@ -69,7 +112,7 @@ func hasBuildFile(dir string) bool {
 }
 
 // Find returns the existing data folders that a command given in an absolute folder should read: $BIST_DIR if it
-// is set, or else all those in and below the folder, or else the nearest one above it.
+// is set, or else all those in and below the folder, or else the nearest one above it; and those that they signpost.
 func Find(dir string) []string {
 	var found []string
 	if _, ok := chosen(); !ok {
@@ -88,7 +131,15 @@ func Find(dir string) []string {
 		})
 	}
 	if above := Above(dir); len(found) == 0 && len(above) > 0 {
-		return above[:1]
+		found = above[:1]
+	}
+	for _, data := range found {
+		links, _ := os.ReadDir(filepath.Join(data, signposts))
+		for _, link := range links {
+			if other, err := filepath.EvalSymlinks(filepath.Join(data, signposts, link.Name())); err == nil && !slices.Contains(found, other) {
+				found = append(found, other)
+			}
+		}
 	}
 	return found
 }

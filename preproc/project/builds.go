@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,8 +33,17 @@ type compileCommand struct {
 	Command   string   `json:"command,omitempty"`
 }
 
-// builds holds the way that a build compiled each source, by absolute path.
-type builds map[string]preproc.Source
+// builds holds the way that a build compiled each source.
+type builds struct {
+	// byPath has each source, and each folder's first, under its absolute path without links.
+	byPath map[string]compiled
+	origin string // of the commands being added
+}
+
+type compiled struct {
+	preproc.Source
+	origin string
+}
 
 // Record keeps a source's compiler and flags in a data folder, for later commands.
 func Record(dataDir string, source preproc.Source) error {
@@ -50,8 +58,8 @@ func Record(dataDir string, source preproc.Source) error {
 }
 
 // knownBuilds reads the database that the user named, or else the ones and the records that lie near the sources.
-func knownBuilds(p *Project, database string) (builds, error) {
-	known := builds{}
+func knownBuilds(p *Project, database string) (*builds, error) {
+	known := &builds{byPath: map[string]compiled{}}
 	if database != "" {
 		if info, err := os.Stat(database); err == nil && info.IsDir() {
 			database = filepath.Join(database, databaseName)
@@ -63,13 +71,12 @@ func knownBuilds(p *Project, database string) (builds, error) {
 		dir := p.Abs(path)
 		if filepath.Ext(dir) == ".c" {
 			dir = filepath.Dir(dir)
+		} else {
+			dataDirs = append(dataDirs, datadir.Find(dir)...)
 		}
 		if !slices.Contains(dirs, dir) {
-			dirs, dataDirs = append(dirs, dir), slices.Concat(dataDirs, datadir.Above(dir), datadir.Find(dir))
+			dirs, dataDirs = append(dirs, dir), append(dataDirs, datadir.Above(dir)...)
 		}
-	}
-	if slices.Contains(p.Paths, ".") {
-		dataDirs = append(dataDirs, datadir.Find(p.Dir)...)
 	}
 	for _, dir := range dirs {
 		for _, path := range []string{filepath.Join(dir, databaseName), filepath.Join(dir, "build", databaseName)} {
@@ -86,12 +93,13 @@ func knownBuilds(p *Project, database string) (builds, error) {
 	return known, nil
 }
 
-func (b builds) readDatabase(path string) error {
+func (b *builds) readDatabase(path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	b.origin = "in " + Name(preproc.Source{Path: path})
 	var commands []compileCommand
 	if err := json.Unmarshal(text, &commands); err != nil {
 		if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -111,7 +119,8 @@ func (b builds) readDatabase(path string) error {
 }
 
 // readRecords skips what it cannot read, and builds whose folder is gone: the next build writes them again.
-func (b builds) readRecords(dir string) {
+func (b *builds) readRecords(dir string) {
+	b.origin = "that bist cc recorded"
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		var command compileCommand
@@ -124,7 +133,7 @@ func (b builds) readRecords(dir string) {
 }
 
 // add keeps the first command for each C file.
-func (b builds) add(command compileCommand) (err error) {
+func (b *builds) add(command compileCommand) (err error) {
 	words := command.Arguments
 	if len(words) == 0 {
 		if words, err = shellquote.Split(command.Command); err != nil {
@@ -139,8 +148,11 @@ func (b builds) add(command compileCommand) (err error) {
 		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{cmp.Or(compiler, cflags.DefaultCompiler)},
 		Flags: cflags.Parse(cflags.Expand(arguments, command.Directory)).SourceFlags(),
 	}
-	if path := resolved(AbsPath(source)); b[path].Dir == "" && filepath.Ext(path) == ".c" {
-		b[path] = source
+	path := resolved(AbsPath(source))
+	for _, key := range []string{path, filepath.Dir(path)} {
+		if b.byPath[key].Dir == "" && filepath.Ext(path) == ".c" {
+			b.byPath[key] = compiled{source, b.origin}
+		}
 	}
 	return nil
 }
@@ -152,20 +164,16 @@ func resolved(path string) string {
 
 // source returns the way to compile a file, and whether a build did compile it. A file that none did borrows the
 // flags of a neighbour in its folder; without one, the source is empty.
-func (b builds) source(path string) (source preproc.Source, listed bool) {
+func (b *builds) source(path string) (c compiled, listed bool) {
+	if len(b.byPath) == 0 {
+		return c, false
+	}
 	target := resolved(path)
-	if source, listed = b[target]; listed {
-		if AbsPath(source) != path {
-			source.Path = path
-		}
-		return source, true
+	if c, listed = b.byPath[target]; !listed {
+		c = b.byPath[filepath.Dir(target)]
 	}
-	for _, other := range slices.Sorted(maps.Keys(b)) {
-		if filepath.Dir(other) == filepath.Dir(target) {
-			source = b[other]
-			source.Path = path
-			break
-		}
+	if AbsPath(c.Source) != path {
+		c.Path = path
 	}
-	return source, false
+	return c, listed
 }

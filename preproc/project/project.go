@@ -37,6 +37,8 @@ type Project struct {
 	Settings *settings.Settings
 	// LinkFlags holds the libraries and linker options among the flags of bist.toml and the command line.
 	LinkFlags []string
+	// FlagsOrigin completes "with the flags ...", if a build gave any.
+	FlagsOrigin string
 }
 
 // Open finds the C files that the paths name or hold, and the way to compile each.
@@ -64,11 +66,12 @@ func Open(paths []string, options Options) (*Project, error) {
 		}
 		for _, file := range files {
 			absolute := p.Abs(file)
-			source, listed := known.source(absolute)
+			built, listed := known.source(absolute)
 			if seen[absolute] || options.Database != "" && !listed && file != filepath.Clean(path) {
 				continue
 			}
-			seen[absolute] = true
+			seen[absolute], p.FlagsOrigin = true, cmp.Or(p.FlagsOrigin, built.origin)
+			source := built.Source
 			here := given
 			if source.Dir == "" {
 				source = preproc.Source{Path: file, Dir: dir, Compiler: p.Settings.Compiler()}
