@@ -177,7 +177,7 @@ func (r *modelRun) report(ctx context.Context, command *cobra.Command, verdict *
 }
 
 func writeCodeCoverage(ctx context.Context, w io.Writer, probes *conform.Probes, dir string) {
-	runs := probes.Prefix + "/*"
+	runs := probes.Prefix + "*"
 	code, err := report.Load(ctx, report.Options{Root: dir, Dirs: probes.Dirs(), Tests: []string{runs}, Units: probes.Units()})
 	if err != nil {
 		fmt.Fprintln(w, "code coverage: unknown, as the program's maps are not in or above this folder or the program's")

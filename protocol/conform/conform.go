@@ -54,7 +54,7 @@ func (t *Trial) Failed() bool { return t.Mismatch != nil || t.Crashed || t.Fault
 type Result struct {
 	Index int // in the suite
 	Trial
-	Skipped string // why it did not run
+	Skipped *Skip
 	Time    time.Duration
 	Shrunk  *Trial // the shortest trial that failed likewise; nil if the failure did not come again
 	SameAs  *Result
@@ -68,7 +68,10 @@ type Verdict struct {
 	Results []*Result
 }
 
-const notRun = "not run"
+// Skip says why a test did not run.
+type Skip struct{ Reason, Subject string }
+
+func (s *Skip) String() string { return s.Reason + ": " + s.Subject }
 
 // Run runs the tests. An error means that the implementation could not be tested.
 func (r *Runner) Run(ctx context.Context) (*Verdict, error) {
@@ -84,7 +87,7 @@ func (r *Runner) Run(ctx context.Context) (*Verdict, error) {
 		if len(r.Only) > 0 && !slices.Contains(r.Only, i+1) {
 			continue
 		}
-		result := &Result{Index: i, Skipped: notRun}
+		result := &Result{Index: i, Skipped: &Skip{"too many tests failed", fmt.Sprint("--max-failures is ", r.MaxFailures)}}
 		v.Results = append(v.Results, result)
 		group.Go(func() error {
 			defer r.Progress()
@@ -97,7 +100,7 @@ func (r *Runner) Run(ctx context.Context) (*Verdict, error) {
 			}
 			// A server that a failed test has brought down is part of the verdict.
 			if errors.Is(err, target.ErrUnreachable) && failures.Load() > 0 {
-				result.Skipped, err = err.Error(), nil
+				result.Skipped, err = &Skip{"the server is gone", err.Error()}, nil
 			}
 			return err
 		})
@@ -128,12 +131,12 @@ func (r *Runner) runTest(ctx context.Context, test suite.Test, result *Result) e
 	}
 	trial, err := r.try(ctx, test.Steps, run, false)
 	if unwritable, ok := errors.AsType[*mapping.Unwritable](err); ok {
-		result.Skipped = unwritable.Reason
+		result.Skipped = (*Skip)(unwritable)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	result.Trial, result.Skipped, result.Time = *trial, "", time.Since(start)
+	result.Trial, result.Skipped, result.Time = *trial, nil, time.Since(start)
 	result.Branches, err = r.Probes.branches(run)
 	return err
 }
@@ -160,7 +163,7 @@ func (r *Runner) try(ctx context.Context, steps []*suite.Step, run string, caref
 func (v *Verdict) Count() (passed, failed, skipped int) {
 	for _, result := range v.Results {
 		switch {
-		case result.Skipped != "":
+		case result.Skipped != nil:
 			skipped++
 		case result.Failed():
 			failed++

@@ -25,10 +25,9 @@ type Probes struct {
 	dataDir string
 	Dirs    func() []string // where maps may be
 
-	mutex     sync.Mutex
-	maps      map[string]*rundata.Map
-	reported  map[string]int // by run: how many of its findings have been given to a test
-	shrinking int
+	mutex    sync.Mutex
+	maps     map[string]*rundata.Map
+	reported map[string]int // by run: how many of its findings have been given to a test
 }
 
 // Branch is one outcome of a condition or a switch.
@@ -60,7 +59,7 @@ func NewProbes(modelFile string, command []string, workingDir string) *Probes {
 		return r
 	}, strings.TrimSuffix(filepath.Base(modelFile), filepath.Ext(modelFile)))
 	return &Probes{
-		Prefix: fmt.Sprintf("model/%s-%s-%d", name, time.Now().Format("150405"), os.Getpid()), dataDir: near[0],
+		Prefix: fmt.Sprintf("model-%.40s-%s-%d-", name, time.Now().Format("150405"), os.Getpid()), dataDir: near[0],
 		Dirs: sync.OnceValue(func() []string { return slices.Concat(near, datadir.Find(workingDir)) }),
 		maps: map[string]*rundata.Map{}, reported: map[string]int{},
 	}
@@ -70,18 +69,17 @@ func NewProbes(modelFile string, command []string, workingDir string) *Probes {
 func (p *Probes) Units() []string { return slices.Sorted(maps.Keys(p.maps)) }
 
 func (p *Probes) environment(run string) []string {
-	options := strings.TrimSpace(os.Getenv("BIST_OPTIONS") + " run=" + p.Prefix + "/" + run)
+	options := strings.TrimSpace(os.Getenv("BIST_OPTIONS") + " run=" + p.Prefix + run)
 	return []string{"BIST_OPTIONS=" + options, datadir.Variable + "=" + p.dataDir}
 }
 
-func (p *Probes) dir(run string) string { return rundata.RunDir(p.dataDir, p.Prefix+"/"+run) }
+func (p *Probes) dir(run string) string { return rundata.RunDir(p.dataDir, p.Prefix+run) }
 
-func (p *Probes) shrinkingRun() string {
-	p.shrinking++
-	return fmt.Sprint("shrinking/", p.shrinking)
+// forget drops a run that is no test of the suite.
+func (p *Probes) forget(run string) {
+	os.RemoveAll(p.dir(run))
+	delete(p.reported, run)
 }
-
-func (p *Probes) forgetShrinking() { os.RemoveAll(p.dir("shrinking")) }
 
 func (p *Probes) newFindings(run string) (findings []finding.Finding, err error) {
 	logged, err := rundata.ReadFindings(filepath.Join(p.dir(run), "findings.jsonl"))

@@ -19,12 +19,12 @@ import (
 // WriteText writes each failure, the reasons for skipping, and the totals. Verbose adds a line for each other test.
 func (v *Verdict) WriteText(w io.Writer, verbose bool) {
 	printer := diagnostic.NewPrinter(w)
-	skips, warned := map[string]int{}, map[string]bool{}
+	skips, warned := map[string][]string{}, map[string]bool{}
 	for _, result := range v.Results {
 		title := diagnostic.Printable(v.Tests[result.Index].Title(result.Index))
 		switch {
-		case result.Skipped != "":
-			if skips[result.Skipped]++; verbose {
+		case result.Skipped != nil:
+			if skips[result.Skipped.Reason] = append(skips[result.Skipped.Reason], result.Skipped.Subject); verbose {
 				fmt.Fprintf(w, "skip %s: %s\n", title, result.Skipped)
 			}
 		case result.Failed():
@@ -44,11 +44,8 @@ func (v *Verdict) WriteText(w io.Writer, verbose bool) {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skips)) {
-		text := reason
-		if reason == notRun {
-			text = "too many failed; see --max-failures"
-		}
-		fmt.Fprintf(w, "skipped %s: %s\n", model.Count(skips[reason], "test"), text)
+		subjects := slices.Compact(slices.Sorted(slices.Values(skips[reason])))
+		fmt.Fprintf(w, "skipped %s, as %s: %s\n", model.Count(len(skips[reason]), "test"), reason, diagnostic.Printable(model.Some(subjects)))
 	}
 	passed, failed, skipped := v.Count()
 	fmt.Fprintf(w, "%s: %d passed, %d failed, %d skipped\n", model.Count(len(v.Results), "test"), passed, failed, skipped)
@@ -143,8 +140,8 @@ func (v *Verdict) WriteJUnit(w io.Writer) error {
 		var details, branches strings.Builder
 		writeBranches(&branches, result)
 		c := junit.Case{Name: test.Title(result.Index), File: v.Graph.File, Time: result.Time, Stdout: branches.String(), Stderr: result.Log}
-		if result.Skipped != "" {
-			c.Skipped = &junit.Problem{Message: result.Skipped}
+		if result.Skipped != nil {
+			c.Skipped = &junit.Problem{Message: result.Skipped.String()}
 		} else if result.Failed() {
 			v.explain(&details, result)
 			c.Failure = &junit.Problem{Message: result.headline(), Details: details.String()}

@@ -47,7 +47,6 @@ func (t *Trial) cut() *Trial {
 }
 
 func (r *Runner) shrinkAll(ctx context.Context, results []*Result) error {
-	defer r.Probes.forgetShrinking()
 	firstWith, end := map[string]*Result{}, time.Now().Add(allShrinkTime)
 	for _, result := range results {
 		if !result.Failed() {
@@ -82,11 +81,12 @@ type shrinker struct {
 
 // try runs some steps carefully. It returns nil if they cannot be run.
 func (s *shrinker) try(steps []*suite.Step) *Trial {
-	if s.Target.KeepRunning {
-		// A process reports each fault once, and the last test may have left state behind.
-		s.Target.Close()
-	}
-	trial, err := s.Runner.try(s.ctx, steps, s.Probes.shrinkingRun(), true)
+	// Each try has a new process where bist can start one, since a process reports each fault only once.
+	const run = "shrinking"
+	s.Target.Close()
+	trial, err := s.Runner.try(s.ctx, steps, run, true)
+	s.Target.Close()
+	s.Probes.forget(run)
 	if _, unwritable := errors.AsType[*mapping.Unwritable](err); errors.Is(err, target.ErrUnreachable) {
 		s.end = time.Now()
 	} else if err != nil && !unwritable && !errors.Is(err, mapping.ErrNotCaptured) {

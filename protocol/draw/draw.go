@@ -86,6 +86,7 @@ func edges(g *model.Graph, machine int, marks *Marks) (all []edge) {
 			label += " / " + t.Output
 		}
 		key := edge{from: t.From, to: t.To, style: marks.style(i)}
+		label += marks.steps(i)
 		if at, seen := places[key]; seen {
 			all[at].label += "\n" + label
 		} else {
@@ -96,22 +97,30 @@ func edges(g *model.Graph, machine int, marks *Marks) (all []edge) {
 	return all
 }
 
+// steps says where the failing path takes a transition.
+func (m *Marks) steps(transition int) string {
+	var steps []string
+	for i := 0; m != nil && i < len(m.Path); i++ {
+		if slices.Contains(m.Path[i], transition) {
+			steps = append(steps, fmt.Sprint(i+1))
+		}
+	}
+	if steps == nil {
+		return ""
+	}
+	return "\n(step " + strings.Join(steps, ", ") + ")"
+}
+
 func (m *Marks) style(transition int) string {
 	if m == nil {
 		return ""
-	}
-	var steps []string
-	for i, step := range m.Path {
-		if slices.Contains(step, transition) {
-			steps = append(steps, fmt.Sprint(i+1))
-		}
 	}
 	colour, more := grey, " style=dashed"
 	if _, passed := slices.BinarySearch(m.Passed, transition); passed {
 		colour, more = green, ""
 	}
-	if steps != nil {
-		colour, more = amber, " penwidth=2.5 xlabel="+quote("step "+strings.Join(steps, ", "))
+	if m.steps(transition) != "" {
+		colour, more = amber, " penwidth=2.5"
 	}
 	if slices.Contains(m.Failed, transition) {
 		colour, more = red, strings.TrimPrefix(more, " style=dashed")

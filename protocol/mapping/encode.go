@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
 
 	"bist/internal/boundary"
 	"bist/protocol/model"
@@ -23,9 +24,9 @@ type Send struct {
 }
 
 // Unwritable says why a step cannot be put into bytes, so that its test must be skipped.
-type Unwritable struct{ Reason string }
+type Unwritable struct{ Reason, Subject string }
 
-func (u *Unwritable) Error() string { return u.Reason }
+func (u *Unwritable) Error() string { return u.Reason + ": " + u.Subject }
 
 // ErrNotCaptured ends the error for a placeholder that has no value.
 var ErrNotCaptured = errors.New("is not one of its fields, and which no reply has given yet")
@@ -41,7 +42,7 @@ func (m *Mapping) Writable(steps []*suite.Step) error {
 }
 
 func unwritable(f suite.Field, why string) error {
-	return &Unwritable{fmt.Sprintf("%s = %.20s %s", f.Name, f.Value(), why)}
+	return &Unwritable{why, fmt.Sprintf("%s=%.20s", f.Name, f.Value())}
 }
 
 // Input turns a step's input into bytes.
@@ -51,7 +52,7 @@ func (m *Mapping) Input(step *suite.Step, captures Captures) (Send, error) {
 	switch {
 	case e != nil:
 	case step.Given != nil:
-		return Send{}, &Unwritable{fmt.Sprintf("the mapping has no input %q", name)}
+		return Send{}, &Unwritable{"the mapping has no input for a condition", strconv.Quote(name)}
 	case name == model.Silence:
 		return Send{Connection: m.Connections()[0]}, nil
 	default:
@@ -62,9 +63,9 @@ func (m *Mapping) Input(step *suite.Step, captures Captures) (Send, error) {
 	for _, f := range step.Input.Fields {
 		switch {
 		case f.Kind == suite.Missing && slices.Contains(e.Skip, "missing"), f.Kind == suite.IllTyped && slices.Contains(e.Skip, "ill-typed"):
-			return send, unwritable(f, "is skipped by the mapping")
+			return send, unwritable(f, "the mapping skips it")
 		case f.Invalid && !e.template.uses(func(p piece) bool { return p.name == f.Name }):
-			return send, unwritable(f, "has no place in the mapping of "+name)
+			return send, unwritable(f, "the mapping has no place for an invalid field")
 		}
 	}
 	if !e.hasBytes() {
@@ -134,7 +135,7 @@ func (p piece) encodeCounted(out []byte, message suite.Message, captures Capture
 	}
 	out, fits := p.format.encode(out, big.NewInt(int64(len(inner)+p.bias)))
 	if !fits {
-		return nil, &Unwritable{fmt.Sprintf("%d bytes of %s are too many for their length field", len(inner), message.Name)}
+		return nil, &Unwritable{"a length does not fit its bytes", message.Name}
 	}
 	return append(out, inner...), nil
 }
@@ -146,20 +147,20 @@ func (p piece) encodeField(out []byte, f suite.Field) ([]byte, error) {
 	}
 	switch isBinary := form != (format{}); {
 	case f.Kind == suite.Missing && f.MayBeEmpty:
-		return nil, unwritable(f, "would look like a valid empty string")
+		return nil, unwritable(f, "a missing string would look like a valid empty one")
 	case f.Kind == suite.Missing:
 		return out, nil
 	case f.Kind == suite.Number && isBinary:
 		if out, fits := form.encode(out, f.Number); fits {
 			return out, nil
 		}
-		return nil, unwritable(f, "does not fit its bytes")
+		return nil, unwritable(f, "a number does not fit its bytes")
 	case f.Kind == suite.Number && p.binary:
 		return nil, fmt.Errorf("{%s} needs a format, as in {%[1]s:u16}", f.Name)
 	case f.Kind == suite.Number:
 		return f.Number.Append(out, 10), nil
 	case f.Kind == suite.IllTyped && isBinary:
-		return nil, unwritable(f, "cannot be written as a binary number")
+		return nil, unwritable(f, "a binary number cannot be ill-typed")
 	case isBinary:
 		return nil, fmt.Errorf("%s is a string, so it takes no format", f.Name)
 	}

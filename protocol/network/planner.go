@@ -47,6 +47,9 @@ func (p *Planner) fromInitial(transition int) search {
 	s, done := p.initial[transition]
 	if !done {
 		for _, worst := range []Kind{Defined, Assumed} {
+			if worst == Defined && p.isAlwaysShared(transition) {
+				continue
+			}
 			if s = p.search(Initial, transition, worst, true); s.inputs == nil {
 				s = p.search(Initial, transition, worst, false)
 			}
@@ -57,6 +60,19 @@ func (p *Planner) fromInitial(transition int) search {
 		p.initial[transition] = s
 	}
 	return s
+}
+
+// isAlwaysShared reports whether another machine takes the transition's input in each of its states.
+func (n *Network) isAlwaysShared(transition int) bool {
+	r := n.rules[transition]
+	return slices.ContainsFunc(n.takers[r.symbol], func(machine int) bool {
+		for state, s := range n.States {
+			if s.Machine == machine && n.takes[state][r.symbol] == none {
+				return false
+			}
+		}
+		return machine != r.machine
+	})
 }
 
 // Nearest returns a short route to any wanted transition. Among equally near ones it takes the highest rank.

@@ -55,12 +55,14 @@ func (p *Planner) Triggerable() []bool {
 }
 
 func (p *Planner) reviewTransitions(reached []bool) (warnings []model.Warning) {
+	assumed := map[string]bool{} // by input
 	for i, triggerable := range p.Triggerable() {
 		t := p.Transitions[i]
 		switch {
 		case triggerable:
 			reached[t.To] = true
-			if !p.Single() && p.fromInitial(i).worst == Assumed {
+			if !p.Single() && p.fromInitial(i).worst == Assumed && !assumed[t.Input] {
+				assumed[t.Input] = true
 				warnings = append(warnings, p.Warn(t.Line, model.Assumption, fmt.Sprintf(
 					"the way to %s assumes that a signal is dropped when no machine is ready for it, and goes to each machine that is", p.TransitionName(i))))
 			}

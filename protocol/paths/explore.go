@@ -118,6 +118,9 @@ func (x *explorer) openTransitions(p *path) (open []int, guards []circuit.Bool, 
 			guard = x.NonZero(value.size)
 		}
 		none = x.And(none, guard.Not())
+		if x.onlyNew && guard != x.T && guard != x.F {
+			x.steps -= len(p.slots) // the solver's time grows with the fields
+		}
 		if guard == x.T || x.Possible(append(p.conditions, guard, p.atMostOneInvalid)...) {
 			open, guards = append(open, t), append(guards, guard)
 		}

@@ -8,6 +8,7 @@ import (
 	"bist/internal/boundary"
 	"bist/protocol/circuit"
 	"bist/protocol/expr"
+	"bist/protocol/model"
 	"bist/protocol/suite"
 )
 
@@ -216,7 +217,7 @@ func (g *generator) purpose(title string, s *slot, v sample) string {
 	case v.isMalformed():
 		return fmt.Sprintf("%s, %s.%s %s", title, s.Message, s.Name, v.class)
 	case !s.IsInteger() && v.content >= len(g.texts):
-		value = fmt.Sprintf("%v bytes", v.size)
+		value = model.Count(int(v.size.Int64()), "byte")
 	}
 	return fmt.Sprintf("%s, %s.%s = %s (%s)", title, s.Message, s.Name, value, v.class)
 }

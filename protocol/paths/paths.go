@@ -56,14 +56,16 @@ func Generate(m *activity.Machine, limits Limits) (*suite.Suite, error) {
 	}
 	bounded, cut := len(g.paths), first.cut
 	for bound := 2 * max(limits.Loops, 1); cut && bound <= mostRounds && g.leadsToNew(0); bound *= 2 {
-		again := explorer{generator: g, bound: bound, onlyNew: true, steps: 4000 + 2*bound*len(m.Transitions)}
+		again := explorer{generator: g, bound: bound, onlyNew: true, steps: 6000 + 2*bound*len(m.Transitions)}
 		if err := again.explore(g.start()); err != nil {
 			return nil, err
 		}
-		cut = again.cut
+		if cut = again.cut; again.steps < 0 && bound >= mostRounds/4 {
+			break
+		}
 	}
 	if len(g.paths) == 0 {
-		return nil, m.Refuse(m.States[0].Line, fmt.Sprintf("no path reaches the end within %d rounds of a loop and %d transitions", mostRounds, longestPath))
+		return nil, m.Refuse(m.States[0].Line, "the search through the loops gave up, and no path reaches the end")
 	}
 	g.review(cut)
 	if err := g.instantiate(); err != nil {
@@ -148,7 +150,7 @@ func (g *generator) review(cut bool) {
 		}
 		message := "no feasible path takes " + m.TransitionName(i)
 		if cut {
-			message = fmt.Sprintf("no path within %d rounds of a loop was found to take %s", mostRounds, m.TransitionName(i))
+			message = "the search through the loops gave up before it found a path that takes " + m.TransitionName(i)
 		}
 		g.warn(t.Line, model.Untriggerable, message)
 	}

@@ -88,7 +88,7 @@ func (g *generator) unansweredTests(valid []validPath) {
 				transition, at := g.receiving(p.path, s, steps)
 				last := steps[at]
 				last.Transitions = last.Transitions[:1+slices.Index(last.Transitions, transition)]
-				last.Given, last.Outputs = g.conditionsOf(last.Transitions), names(last.Outputs)
+				last.Outputs = names(last.Outputs)
 				switch rejection := cmp.Or(g.machine.Rejections[s.Message], g.machine.Rejections[""]); {
 				case rejection == model.Silence:
 					last.Outputs = nil
@@ -107,15 +107,6 @@ func (g *generator) unansweredTests(valid []validPath) {
 			}
 		}
 	}
-}
-
-func (g *generator) conditionsOf(transitions []int) (conditions []string) {
-	for _, t := range transitions {
-		if condition := g.machine.Effects[t].Condition; condition != "" {
-			conditions = append(conditions, condition)
-		}
-	}
-	return conditions
 }
 
 func names(messages []suite.Message) (bare []suite.Message) {
