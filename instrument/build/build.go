@@ -18,6 +18,7 @@ import (
 
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
+	"bist/internal/settings"
 	"bist/preproc"
 	"bist/preproc/cflags"
 	"bist/preproc/limits"
@@ -131,6 +132,10 @@ func (b *Builder) finish(object *Object, compile func() error) (_ *Object, err e
 func Miscarriage(source preproc.Source, rejection error) error {
 	lines := strings.Split(rejection.Error(), "\n")
 	first := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") }))
+	// A template's wrapper asserts that the settings describe its function truly.
+	if _, assertion, quoted := strings.Cut(lines[first], `"`); quoted && strings.Contains(assertion, settings.FileName) {
+		return fmt.Errorf("%s: %s", project.Name(source), strings.TrimSuffix(assertion, `"`))
+	}
 	return fmt.Errorf("%s: a fault in bist itself left this file out (the compiler rejects its test-mode text: %s)",
 		project.Name(source), strings.TrimSpace(lines[first]))
 }
