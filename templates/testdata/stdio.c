@@ -144,7 +144,7 @@ CASE(fread_markers, "", "") { int a[4]; num(fread(a, 8, 2, reading("\373\373\373
 CASE(fread_unlocked, "out-of-bounds", "4") { char s[4]; num(fread_unlocked(s, 1, 4 + bad, reading("abcdef"))); }
 CASE(fwrite, "out-of-bounds", "") { char s[4] = "abcd"; fwrite(s, 1, 4 + bad, reading("")); }
 CASE(fwrite_unset, "uninitialized", "") { char s[64]; memset(s, 'a', bad ? 4 : 64); fwrite(s, 1, sizeof s, reading("")); }
-CASE(fwrite_record, "", "") { struct { char name[40]; long n; } r; strcpy(r.name, "a"), r.n = 1; num(fwrite(&r, sizeof r, 1, reading(""))); }
+CASE(fwrite_record, "", "") { struct { char name[40]; long n; } r; strcpy(r.name, "a"), r.n = 1; num(fwrite(&r, sizeof r, 1, reading(""))); num(fwrite((char *)&r, sizeof r, 1, reading(""))); }
 CASE(fwrite_unlocked, "out-of-bounds", "") { char s[4] = "abcd"; fwrite_unlocked(s, 1, 4 + bad, reading("")); }
 CASE(puts, "out-of-bounds", "abcd") { OPEN(s); puts(s); }
 CASE(fputs, "out-of-bounds", "abcd") { OPEN(s); fputs(s, stdout); }
