@@ -34,10 +34,15 @@ func (f *finder) look(unit *syntax.Unit) {
 	f.Lock()
 	defer f.Unlock()
 	for _, name := range []string{f.Name, f.Init} {
-		if s := unit.Symbols[name]; s != nil && s.Defined && s.Type.Kind == syntax.Func && (f.found[name] == nil || s.Storage == syntax.External) {
+		if s := unit.Symbols[name]; defines(unit, name) && (f.found[name] == nil || s.Storage == syntax.External) {
 			f.found[name] = s
 		}
 	}
+}
+
+func defines(unit *syntax.Unit, function string) bool {
+	s := unit.Symbols[function]
+	return s != nil && s.Defined && s.Type.Kind == syntax.Func
 }
 
 func (f *finder) call() (*Call, error) {
@@ -97,7 +102,7 @@ func (f Function) Build(ctx context.Context, p *project.Project) (_ *Driver, err
 	home := objects[at]
 	source := preproc.Source{Path: filepath.Join(builder.Dir(), "driver.c"), Dir: home.Source.Dir, Compiler: home.Source.Compiler,
 		Flags: append(slices.Clip(home.Source.Flags), "-w", "-std=gnu11")}
-	if err := os.WriteFile(source.Path, []byte(call.Source()+driverSource), 0o666); err != nil {
+	if err := os.WriteFile(source.Path, []byte(call.Declarations()+call.Source()+driverSource), 0o666); err != nil {
 		return nil, err
 	}
 	driver, err := builder.CompilePlain(ctx, source)

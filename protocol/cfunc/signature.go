@@ -10,8 +10,8 @@ import (
 
 // Call is the C that hands a message to the user's function.
 //
-// It declares the function by itself, with void pointers and plain integers, which are passed as the user's own types
-// are. So it needs none of the user's headers.
+// Its declarations have void pointers and plain integers, which are passed as the user's own types are. So they need
+// none of the user's headers.
 type Call struct {
 	declarations []string
 	parameters   []string
@@ -61,7 +61,7 @@ func NewCall(function, init *syntax.Symbol) (*Call, error) {
 	c.declarations = append(c.declarations, fmt.Sprintf("%s %s(%s);", c.result, function.Name, strings.Join(c.parameters, ", ")))
 	call := fmt.Sprintf("%s(%s);", function.Name, strings.Join(c.arguments, ", "))
 	if c.result != "void" {
-		call = c.result + " result = " + call
+		call = fmt.Sprintf("%s result = (%[1]s)%s", c.result, call)
 	}
 	c.before += "    " + call + "\n"
 	if init == nil {
@@ -78,7 +78,7 @@ type nextParameter func(fits func(*syntax.Type) bool) *syntax.Type
 
 func (c *Call) passInput(next nextParameter) (counted, ok bool) {
 	if next(isBytes) != nil {
-		c.pass("void *", "in")
+		c.pass("void *", "(void *)in")
 		if t := next((*syntax.Type).IsInteger); t != nil {
 			c.pass(integer(t), "length")
 			c.before = "    char *in = memcpy(malloc(length + !length), message, length);\n"
@@ -111,7 +111,7 @@ func (c *Call) takeReply(next nextParameter, result *syntax.Type, counted bool) 
 		c.after = replyFromResult(result)
 		return true
 	}
-	c.pass("void *", "out")
+	c.pass("void *", "(void *)out")
 	c.after = "    size_t size = strlen(out);\n"
 	if counted && result.IsInteger() {
 		c.after = "    size_t size = result > 0 ? (size_t)result : 0;\n"
@@ -122,10 +122,10 @@ func (c *Call) takeReply(next nextParameter, result *syntax.Type, counted bool) 
 	if t := next(func(t *syntax.Type) bool { return t.Kind == syntax.Pointer && t.Elem.IsInteger() && t.Elem.Size > 1 }); t != nil {
 		// Without a capacity of its own, the length says how much room there is.
 		room := "0"
-		if c.arguments[len(c.arguments)-1] == "out" {
+		if c.arguments[len(c.arguments)-1] == "(void *)out" {
 			room = "MODEL_CAPACITY"
 		}
-		c.pass("void *", "&written")
+		c.pass("void *", "(void *)&written")
 		c.before += fmt.Sprintf("    %s written = %s;\n", integer(t.Elem), room)
 		c.after = "    size_t size = written > 0 && written != MODEL_CAPACITY ? (size_t)written : 0;\n"
 	}
@@ -140,13 +140,13 @@ func replyFromResult(result *syntax.Type) string {
 	case result.Kind == syntax.Void:
 		return "    size_t size = strlen(out);\n"
 	case isBytes(result):
-		return "    size_t size = snprintf(out, MODEL_CAPACITY, \"%s\", result ? result : \"\");\n"
+		return "    size_t size = (size_t)snprintf(out, MODEL_CAPACITY, \"%s\", result ? result : \"\");\n"
 	}
-	text := "    size_t size =\n"
+	text := "    size_t size = (size_t)(\n"
 	for _, e := range result.Enumerators {
 		text += fmt.Sprintf("        result == (%s)%d ? sprintf(out, %q) :\n", integer(result), e.Value, e.Name)
 	}
-	return text + "        sprintf(out, \"%lld\", (long long)result);\n"
+	return text + "        sprintf(out, \"%lld\", (long long)result));\n"
 }
 
 func (c *Call) setInit(init *syntax.Symbol) error {
@@ -161,12 +161,16 @@ func (c *Call) setInit(init *syntax.Symbol) error {
 	return nil
 }
 
+// Declarations declares the user's functions, for a file that does not include their source.
+func (c *Call) Declarations() string {
+	return "#include <stdint.h>\n\n" + strings.Join(c.declarations, "\n") + "\n"
+}
+
 // Source defines model_start, which begins a test, and model_call, which returns the size of the reply that it leaves
 // in a buffer of MODEL_CAPACITY bytes. The message is copied to the heap, where reading beyond it is caught.
 func (c *Call) Source() string {
 	var out strings.Builder
 	out.WriteString("#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n#define MODEL_CAPACITY 32767\n\n")
-	out.WriteString(strings.Join(c.declarations, "\n") + "\n\n")
 	start := c.init
 	if c.contextSize > 0 {
 		out.WriteString("void *model_context;\n\n")

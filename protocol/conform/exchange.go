@@ -50,20 +50,14 @@ func (x *exchange) run(steps []*suite.Step) (*Mismatch, error) {
 		}
 	}
 	x.careful = x.careful || len(connections) > 1
-	var opening []*suite.Step
-	if x.Greeting != "" {
-		opening = append(opening, &suite.Step{Input: suite.Message{Name: "-"}, Outputs: []suite.Message{{Name: x.Greeting}}})
-	}
-	for _, name := range x.Prelude {
-		opening = append(opening, &suite.Step{Input: suite.Message{Name: name}, Match: suite.Anything})
-	}
+	opening := x.Opening()
 	for i, step := range slices.Concat(opening, steps) {
 		send, ok, err := x.step(step, i == len(opening)+len(steps)-1)
 		switch {
 		case err != nil:
 			return nil, err
 		case !ok && i < len(opening):
-			return nil, fmt.Errorf("the greeting %s did not come, but %s", x.Greeting, x.actual())
+			return nil, fmt.Errorf("before the test, at %s: got %s", step, x.actual())
 		case !ok:
 			return &Mismatch{i - len(opening), send.Data, x.actual()}, nil
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"bist/protocol/model"
+	"bist/protocol/suite"
 )
 
 // Settings are the keys at the top of a mapping file.
@@ -187,6 +188,17 @@ func (e *outputEntry) compile() error {
 	var err error
 	e.pattern, err = regexp.Compile("^(?:" + *e.Regex + ")$")
 	return err
+}
+
+// Opening returns the steps that come before each test: the greeting and the prelude.
+func (m *Mapping) Opening() (steps []*suite.Step) {
+	if m.Greeting != "" {
+		steps = append(steps, &suite.Step{Input: suite.Message{Name: model.Silence}, Outputs: []suite.Message{{Name: m.Greeting}}})
+	}
+	for _, name := range m.Prelude {
+		steps = append(steps, &suite.Step{Input: suite.Message{Name: name}, Match: suite.Anything})
+	}
+	return steps
 }
 
 // Connections returns the names of the connections. The one that entries use by default has an empty name.

@@ -102,6 +102,16 @@ func (r Reply) Match(data []byte, complete bool, captures Captures) (int, Verdic
 	return length, verdict
 }
 
+// Literal returns the one sequence of bytes that the reply can be, and whether it is a line, which is then given
+// without its end. It returns false if the reply can be several.
+func (r Reply) Literal() (data []byte, isLine, ok bool) {
+	if r.Closed || r.entry.pattern != nil || r.entry.template.uses(func(p piece) bool { return p.kind == anything }) {
+		return nil, false, false
+	}
+	data, err := r.entry.template.encode(nil, r.Message, Captures{})
+	return data, r.entry.Line != nil, err == nil
+}
+
 // Recognise names the outputs that some data consists of, or returns nil.
 func (m *Mapping) Recognise(connection string, data []byte) (names []string) {
 	known := slices.Sorted(maps.Keys(m.outputs))
