@@ -36,7 +36,7 @@ func (j Job) Source() (parts []string, err error) {
 	if j.Standalone {
 		var failures [3]error
 		imports, failures[0] = j.Runtime.Imports()
-		runtime, failures[1] = j.Runtime.RuntimeText()
+		runtime, failures[1] = j.Runtime.StrictRuntimeText()
 		if j.Allocator && j.Text.Defines("main") && !j.Text.Defines("malloc") {
 			allocator, failures[2] = j.Runtime.AllocatorText()
 		}

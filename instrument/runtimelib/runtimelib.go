@@ -28,7 +28,7 @@ import (
 
 const (
 	// cacheKind carries the version of an entry's layout, and of the way in which it is made.
-	cacheKind      = "runtime-2"
+	cacheKind      = "runtime-3"
 	runtimeGroup   = "bist_runtime"
 	allocatorGroup = "bist_allocator"
 )
@@ -116,6 +116,16 @@ func For(ctx context.Context, source preproc.Source, dataDir string) (*Library, 
 // RuntimeText returns the runtime as a top-level asm statement.
 func (l *Library) RuntimeText() (string, error) { return l.runtime() }
 
+// StrictRuntimeText is RuntimeText for an object that may outlive this version of bist. Linked with an object of
+// another version, whose runtime it would misuse, it fails with a symbol that says what to do.
+func (l *Library) StrictRuntimeText() (string, error) {
+	text, err := l.runtime()
+	return strings.Replace(text, ".weak "+versionSymbol(), ".globl "+versionSymbol(), 1) +
+		asC(".pushsection .data\n.balign 8\n.dc.a "+versionSymbol()+"\n.popsection\n"), err
+}
+
+func versionSymbol() string { return "bist_has_changed_so_build_again_from_clean_" + sourcesKey()[:8] }
+
 // AllocatorText returns the allocator as a top-level asm statement.
 func (l *Library) AllocatorText() (string, error) { return l.allocator() }
 
@@ -176,6 +186,9 @@ func (m maker) part(name, source, group, archiveGroup string) ([]string, error) 
 	assembly, err := m.run(slices.Concat(compileFlags, []string{"-S", "-o", "-", "-x", "c", filepath.Join("src", source)})...)
 	if err != nil {
 		return nil, err
+	}
+	if group == runtimeGroup {
+		assembly += fmt.Sprintf(".section .rodata\n.globl %s\n.hidden %[1]s\n%[1]s:\n.byte 0\n", versionSymbol())
 	}
 	if err := m.write(name+".inc", asC(inGroup(assembly, group))); err != nil {
 		return nil, err
