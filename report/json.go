@@ -110,7 +110,7 @@ func (r *Report) jsonFinding(f Finding) jsonFinding {
 		note.File = r.Name(note.File)
 		return note
 	})
-	return jsonFinding{f.Finding, f.Evidence, f.Tests, f.Stale}
+	return jsonFinding(f)
 }
 
 func (f *File) json() jsonFile {

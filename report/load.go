@@ -160,8 +160,8 @@ func (l *loader) readRun(run rundata.Run) {
 	// The other files do not say which program wrote them, only which unit.
 	wanted := func(unitID string) bool { return l.wantsTest(run.Name) || ran[l.units[unitID]] }
 	l.readCheckpoints(run, wanted)
-	if path := filepath.Join(run.Dir, rundata.NearestName); slices.Contains(run.Logs, path) {
-		nearest, err := rundata.ReadNearest(path)
+	if run.Nearest != "" {
+		nearest, err := rundata.ReadNearest(run.Nearest)
 		l.note(err)
 		l.nearest = append(l.nearest, nearest...)
 	}

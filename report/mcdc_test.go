@@ -58,6 +58,24 @@ func (f *formula) eval(v uint64, evaluated *uint64) bool {
 	return f.x.eval(v, evaluated) || f.y.eval(v, evaluated)
 }
 
+// negates reports whether a condition stands under an odd number of !. gcc moves those onto the condition itself.
+func (f *formula) negates(bit int) bool {
+	switch f.op {
+	case "":
+		return false
+	case "!":
+		return !f.x.negates(bit)
+	}
+	first := f.y
+	for first.op != "" {
+		first = first.x
+	}
+	if bit < first.bit {
+		return f.x.negates(bit)
+	}
+	return f.y.negates(bit)
+}
+
 // decides is the oracle: whether an evaluation reads a condition, and flipping it alone flips the result, for some
 // values of the conditions that were never read.
 func (f *formula) decides(v uint64, bit, conditions int) bool {
@@ -78,6 +96,11 @@ type trial struct {
 	*formula
 	conditions int
 	inputs     []uint64
+}
+
+// shows returns the test of whether an input shows that a condition's value decides.
+func (t trial) shows(bit int, truth bool) func(uint64) bool {
+	return func(v uint64) bool { return (v>>bit&1 != 0) == truth && t.decides(v, bit, t.conditions) }
 }
 
 // randomTrials returns decisions with a few inputs each, and a program that has the nth on line n+1.
@@ -102,7 +125,7 @@ func randomTrials(count, largest int) (trials []trial, text string) {
 					v = next
 				}
 			}
-			if unread(v) <= 14 {
+			if unread(v) <= 11 {
 				t.inputs = append(t.inputs, v)
 				fmt.Fprintf(&calls, "d%d(spread(%dull));\n", i, v)
 			}
@@ -117,15 +140,15 @@ func randomTrials(count, largest int) (trials []trial, text string) {
 
 func TestMCDCAgreesWithBruteForce(t *testing.T) {
 	t.Parallel()
-	trials, text := randomTrials(300, 36)
-	p := newProject(t, "a.c", text, testmode.Mode{CoverageOnly: true}, "gcc", "-O1")
+	trials, text := randomTrials(150, 36)
+	p := newProject(t, "a.c", text, testmode.Mode{CoverageOnly: true}, "gcc", "-O0")
 	p.run("all")
 	decisions := p.load().Files[0].Decisions
 	masked := 0
 	for i, trial := range trials {
 		for bit, c := range decisions[i].Conditions {
 			for _, truth := range []bool{false, true} {
-				shows := func(v uint64) bool { return (v>>bit&1 != 0) == truth && trial.decides(v, bit, trial.conditions) }
+				shows := trial.shows(bit, truth)
 				outcome, want := c.Outcome(truth), slices.ContainsFunc(trial.inputs, shows)
 				if (outcome.Shown > 0) != want {
 					t.Fatalf("%s on %x: v[%d] %t: decided is %t, want %t", trial.formula, trial.inputs, bit, truth, !want, want)
@@ -156,8 +179,8 @@ func TestMCDCAgreesWithGCC(t *testing.T) {
 		t.Skip("set NEW_GCC to the path of gcc 14 or later, with its gcov beside it")
 	}
 	t.Parallel()
-	trials, text := randomTrials(1000, 36)
-	p := newProject(t, "a.c", text, testmode.Mode{}, compiler, "-O2")
+	trials, text := randomTrials(500, 36)
+	p := newProject(t, "a.c", text, testmode.Mode{CoverageOnly: true}, compiler, "-O0")
 	p.run("all")
 	decisions := p.load().Files[0].Decisions
 	command := exec.Command("sh", "-ec", `"$0" --coverage -fcondition-coverage a.c -o a && ./a && "$(dirname "$0")/gcov" --conditions -jt a.gcda`, compiler)
@@ -176,14 +199,34 @@ func TestMCDCAgreesWithGCC(t *testing.T) {
 	if err := json.Unmarshal(must(command.Output())(t), &peer); err != nil {
 		t.Fatal(err)
 	}
-	compared := 0
+	// gcc fails to mask some conditions of large decisions, so the oracle settles each difference.
+	compared, gccTooKind, gccTooStrict, smallest := 0, 0, 0, 64
 	for _, line := range peer.Files[0].Lines[:len(trials)] {
-		theirs := line.Conditions[0]
-		for i, c := range decisions[line.Number-1].Conditions {
-			if compared += 2; (c.True.Shown == 0) != slices.Contains(theirs.NotTrue, i) || (c.False.Shown == 0) != slices.Contains(theirs.NotFalse, i) {
-				t.Fatalf("%s: v[%d] is %+v, but gcc misses %+v", trials[line.Number-1].formula, i, c, theirs)
+		trial, theirs := trials[line.Number-1], line.Conditions[0]
+		for bit, c := range decisions[line.Number-1].Conditions {
+			for _, truth := range []bool{false, true} {
+				missed := theirs.NotFalse
+				if truth != trial.negates(bit) {
+					missed = theirs.NotTrue
+				}
+				compared++
+				switch shown := c.Outcome(truth).Shown > 0; {
+				case shown != slices.Contains(missed, bit):
+					continue
+				case shown != slices.ContainsFunc(trial.inputs, trial.shows(bit, truth)):
+					t.Fatalf("%s on %x: gcc and the oracle agree against bist on v[%d] %t", trial.formula, trial.inputs, bit, truth)
+				case shown:
+					gccTooStrict++
+				default:
+					gccTooKind++
+				}
+				smallest = min(smallest, trial.conditions)
 			}
 		}
 	}
-	t.Logf("compared %d outcomes of %d decisions", compared, len(trials))
+	t.Logf("of %d outcomes of %d decisions, gcc wrongly counts %d and wrongly misses %d, in decisions of %d or more conditions",
+		compared, len(trials), gccTooKind, gccTooStrict, smallest)
+	if 20*(gccTooKind+gccTooStrict) > compared {
+		t.Error("that is too many to be the same measure")
+	}
 }

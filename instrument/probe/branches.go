@@ -95,6 +95,22 @@ func canKeep(e *syntax.Expr) bool {
 	return isVariable(e) && !e.Contains(func(e *syntax.Expr) bool { return e.Kind == syntax.Compound })
 }
 
+// addressTruth returns the value of a condition that only tests whether an object's own address is null, as a macro
+// may do with its argument.
+func addressTruth(e *syntax.Expr) (truth, known bool) {
+	if inner, negated := flow.Truth(e); inner != nil {
+		truth, known = addressTruth(inner)
+		return truth != negated, known
+	}
+	if e.Kind == syntax.Address {
+		e = e.X
+	} else if e.Type.Kind != syntax.Array && e.Type.Kind != syntax.Func {
+		return false, false
+	}
+	root := e.Root()
+	return true, root.Kind == syntax.StringConst || root.Kind == syntax.Name && !root.Symbol.Has("weak")
+}
+
 // decision is a whole condition.
 type decision struct {
 	expr     *syntax.Expr
@@ -111,8 +127,8 @@ func (d *decision) parse(e *syntax.Expr, blocks map[*syntax.Expr][]*flow.Block) 
 		term.X = int(syntax.Truth(e.Value != 0))
 	case flow.IsLeaf(e):
 		d.operands = append(d.operands, e)
-		if kind := e.Type.Kind; (kind == syntax.Array || kind == syntax.Func) && (e.Kind != syntax.Name || !e.Symbol.Has("weak")) {
-			term.X = 1 // an address that cannot be null
+		if truth, known := addressTruth(e); known {
+			term.X = int(syntax.Truth(truth))
 		} else if len(blocks[e]) > 0 {
 			term = mcdc.Term{Op: mcdc.Condition, X: len(d.leaves)}
 			d.leaves = append(d.leaves, blocks[e][0])
@@ -132,8 +148,8 @@ func (d *decision) parse(e *syntax.Expr, blocks map[*syntax.Expr][]*flow.Block) 
 
 func (f *function) addDecision(d *decision) {
 	record := rundata.Decision{Place: f.place(d.expr.Span), Formula: d.formula}
-	record.Ordinal = f.ordinal(d.expr.First)
 	file := f.fileOf(d.expr.First)
+	record.Ordinal = f.ordinal(file, record.Place)
 	for _, leaf := range d.leaves {
 		c := rundata.Condition{Place: record.Place}
 		if leaf.Cond != d.expr {
@@ -154,7 +170,8 @@ func (f *function) addDecision(d *decision) {
 // addSwitch adds an outcome for each run of labels with no code between them, as gcov does.
 func (f *function) addSwitch(head *flow.Block) {
 	s := head.Switch
-	record := rundata.Switch{Place: f.place(s.X.Span), Ordinal: f.ordinal(s.X.First)}
+	file, record := f.fileOf(s.X.First), rundata.Switch{Place: f.place(s.X.Span)}
+	record.Ordinal = f.ordinal(file, record.Place)
 	edges := map[*syntax.Stmt]*flow.Edge{}
 	for _, edge := range head.Succs {
 		edges[edge.Label] = edge
@@ -163,7 +180,7 @@ func (f *function) addSwitch(head *flow.Block) {
 	var arm rundata.Arm
 	for _, label := range s.List {
 		if arm.Line == 0 {
-			if arm.Line = record.Line; f.fileOf(label.First) == f.fileOf(s.X.First) {
+			if arm.Line = record.Line; f.fileOf(label.First) == file {
 				arm.Line = int(f.unit.Tokens[label.First].Line)
 			}
 		}
@@ -178,7 +195,6 @@ func (f *function) addSwitch(head *flow.Block) {
 		record.Arms = append(record.Arms, rundata.Arm{Line: record.Line, Taken: f.newOutcome(missing)})
 	}
 	if len(record.Arms) > 1 {
-		file := f.fileOf(s.X.First)
 		file.Switches = append(file.Switches, record)
 	}
 }

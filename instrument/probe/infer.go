@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"bist/preproc/flow"
-	"bist/preproc/syntax"
 	"bist/runtime/rundata"
 )
 
@@ -67,7 +66,7 @@ func (p *point) dominates(other *point) bool {
 
 // link finds the points that can come next after each point.
 func (f *function) link() {
-	hidden := slices.ContainsFunc(f.graph.Function.Locals, func(s *syntax.Symbol) bool { return s.Has("cleanup") })
+	hidden := hasCleanup(f.graph.Function)
 	visitor := make([]*point, len(f.graph.Blocks))
 	for _, from := range f.points {
 		from.stops = hidden
@@ -83,7 +82,7 @@ func (f *function) link() {
 			if next < len(starts) {
 				end = starts[next].node
 			}
-			from.stops = from.stops || slices.ContainsFunc(block.Nodes[node:end], func(n flow.Node) bool { return mayStop(n, f.prompt) })
+			from.stops = from.stops || slices.ContainsFunc(block.Nodes[node:end], f.mayStop)
 			if next < len(starts) {
 				arrive(starts[next])
 				return
@@ -102,7 +101,7 @@ func (f *function) link() {
 			}
 		}
 		if from.stmt != nil {
-			from.stops = from.stops || mayStop(from.block.Nodes[from.node], f.prompt)
+			from.stops = from.stops || f.mayStop(from.block.Nodes[from.node])
 			walk(from.block, from.node+1)
 		} else {
 			walk(from.block, 0)
@@ -153,41 +152,4 @@ func commonDominator(a, b *point) *point {
 		}
 	}
 	return b
-}
-
-// mayStop reports whether a node can be the last that its thread runs.
-func mayStop(node flow.Node, prompt map[*syntax.Symbol]bool) bool {
-	if node.Kind != flow.Eval {
-		return node.Kind == flow.Begin && node.Stmt.Kind == syntax.Asm
-	}
-	e := node.Expr
-	switch {
-	case e.IsConst:
-		return false
-	case e.Kind == syntax.Call:
-		inner, _ := flow.Truth(e)
-		return inner == nil && !prompt[e.Callee()]
-	case e.Kind == syntax.Index:
-		return e.X.Type.Kind != syntax.Array || !e.Y.IsConst || e.Y.Value < 0 || e.Y.Value >= e.X.Type.Len
-	case e.Op == "/" || e.Op == "%" || e.Op == "/=" || e.Op == "%=":
-		return e.Type.IsInteger() && (!e.Y.IsConst || e.Y.Value <= 0)
-	}
-	return e.Kind == syntax.Deref || e.Op == "->"
-}
-
-// promptFunctions returns the unit's own functions that are sure to return: they have no loop, and nothing that may
-// stop.
-func promptFunctions(graphs []*flow.Graph) map[*syntax.Symbol]bool {
-	prompt := map[*syntax.Symbol]bool{}
-	for _, g := range graphs {
-		f := g.Function
-		prompt[f.Symbol] = f.Symbol.Storage == syntax.Internal &&
-			!slices.ContainsFunc(f.Locals, func(s *syntax.Symbol) bool { return s.Has("cleanup") }) &&
-			!slices.ContainsFunc(g.Blocks, func(b *flow.Block) bool {
-				return len(b.Succs) == 0 && b != g.Exit ||
-					slices.ContainsFunc(b.Succs, func(e *flow.Edge) bool { return e.To.Index <= b.Index }) ||
-					slices.ContainsFunc(b.Nodes, func(n flow.Node) bool { return mayStop(n, prompt) })
-			})
-	}
-	return prompt
 }

@@ -51,15 +51,15 @@ func sameText(source []byte, spelling string) bool {
 	return string(bytes.Join(bytes.Fields(bytes.ReplaceAll(source, []byte("\\\n"), nil)), []byte(" "))) == spelling
 }
 
-// origin is the place of a token in the source.
+// origin is a place in the source.
 type origin struct {
-	line
-	column int32
+	file         *rundata.File
+	line, column int
 }
 
-// ordinal counts the earlier decisions and switches of this function that start at a token's place.
-func (f *function) ordinal(token int) int {
-	at := origin{f.lineOf(token), f.unit.Tokens[token].Column}
+// ordinal counts the earlier decisions and switches of this function at a place.
+func (f *function) ordinal(file *rundata.File, place rundata.Place) int {
+	at := origin{file, place.Line, place.Column}
 	f.ordinals[at]++
 	return f.ordinals[at] - 1
 }

@@ -24,6 +24,7 @@ type Options struct {
 	// Counts gives every point an atomic counter.
 	Counts bool
 	// CoverageOnly says that the unit has no checks, so that running its code says nothing of its faults.
+	// Such a build is for speed, so its probes also take it that no access faults; see mayStop.
 	CoverageOnly bool
 	// EveryPoint gives every point a flag of its own, for a reader that cannot infer.
 	EveryPoint bool
@@ -77,11 +78,15 @@ func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
 			},
 			Taken: map[*flow.Edge]rundata.PointID{},
 		},
-		unit: unit, options: options, ordinals: map[origin]int{}, prompt: promptFunctions(graphs),
+		unit: unit, options: options, ordinals: map[origin]int{}, prompt: map[*syntax.Symbol]bool{},
 	}
 	p.listFiles()
 	for _, graph := range graphs {
-		if !graph.Function.Symbol.Has("naked") {
+		p.prompt[graph.Function.Symbol] = p.isPrompt(graph)
+	}
+	for _, graph := range graphs {
+		// A header of the project's, such as bist.h, can declare itself the system's.
+		if f := graph.Function; !f.Symbol.Has("naked") && !unit.Tokens[f.Body.First].System {
 			p.plan(graph)
 		}
 	}

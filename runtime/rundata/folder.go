@@ -17,18 +17,15 @@ type Run struct {
 	Name        string
 	Dir         string
 	Flags       []string
-	Findings    string   // empty if there were none
-	Logs        []string // the other logs of JSON lines
+	Findings    string // empty if there were none
+	Nearest     string // likewise
 	Checkpoints []string
 }
 
 // Files lists all that programs have written for the run.
 func (r Run) Files() []string {
-	files := slices.Concat(r.Flags, r.Logs, r.Checkpoints)
-	if r.Findings != "" {
-		files = append(files, r.Findings)
-	}
-	return files
+	logs := slices.DeleteFunc([]string{r.Findings, r.Nearest}, func(path string) bool { return path == "" })
+	return slices.Concat(r.Flags, r.Checkpoints, logs)
 }
 
 // RunDir returns the folder that holds a run's files.
@@ -70,8 +67,8 @@ func Runs(dataDir string) ([]Run, error) {
 			run.Flags = append(run.Flags, path)
 		case entry.Name() == "findings.jsonl":
 			run.Findings = path
-		case filepath.Ext(path) == ".jsonl":
-			run.Logs = append(run.Logs, path)
+		case entry.Name() == NearestName:
+			run.Nearest = path
 		}
 		return nil
 	})
