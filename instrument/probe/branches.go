@@ -40,8 +40,6 @@ func (f *function) addBranches() {
 	}
 	visitor.Stmt = func(s *syntax.Stmt) bool {
 		switch first := f.firstToken(s); {
-		case f.isRigid(s):
-			visitor.WalkStmt(f.insideRigid(s))
 		case s.Kind == syntax.If || s.Kind == syntax.While || s.Kind == syntax.DoWhile || s.Kind == syntax.For:
 			visitor.WalkStmt(s.Init)
 			decide(s.X, f.isOwn(first))
@@ -158,6 +156,7 @@ func (f *function) addDecision(d *decision) {
 		if f.fileOf(leaf.Cond.First) != file { // an #include within the decision
 			c.Place = rundata.Place{Line: record.Line, Column: record.Column, Text: c.Text}
 		}
+		f.counted[f.lineOf(leaf.Cond.First)] = true
 		for _, edge := range leaf.Succs {
 			c.Outcome(edge.Kind == flow.True).Taken = f.newOutcome(edge)
 		}

@@ -58,11 +58,7 @@ func (f *function) emit() {
 			add(d.leaves[v.Condition].Cond, v.Truth, d.update(v))
 		}
 		declaration, around := d.frame()
-		if f.isDefined("_OPENMP") { // whose threads would share the function's locals
-			around = Wrap{"__extension__({ " + declaration + around.Before, around.After + "; })"}
-		} else {
-			f.Entry[f.graph.Function] = declaration + f.Entry[f.graph.Function]
-		}
+		f.Entry[f.graph.Function] = declaration + f.Entry[f.graph.Function]
 		f.Around[d.expr] = around
 	}
 	for leaf, both := range leaves {
@@ -128,10 +124,6 @@ func (p *planner) finish() {
 		hit = "(__builtin_expect(BIST_FLAGS[n], 1) || (BIST_FLAGS[n] = 1))"
 	}
 	name, page := FlagsName(p.options.UnitID), p.pageSize()
-	access := "#define BIST_FLAGS " + name
-	if p.isDefined("_OPENMP") { // whose default(none) forbids naming a global
-		access = fmt.Sprintf("static __inline__ volatile _Bool *bist_flags(void) { return %s; }\n#define BIST_FLAGS bist_flags()", name)
-	}
 	// The array is not static, as an inline function with external linkage could not name it. coverage.c finds it
 	// through the section.
 	p.Head = fmt.Sprintf(`volatile _Bool %[1]s[%[2]d] __attribute__((__aligned__(%[3]d), __visibility__("hidden"))) = {0};
@@ -139,21 +131,19 @@ void bist_coverage_start(void) __attribute__((__visibility__("hidden")));
 static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, *data_dir; void (*start)(void); } bist_unit
   __attribute__((__used__, __retain__, __section__("bist_units"), __aligned__(sizeof(void *)))) =
   {%[1]s, %[2]d, "%[4]s", %[5]s, bist_coverage_start};
-%[6]s
-#define BIST_HIT(n) %[7]s
-#define BIST_WORD(n) ((volatile unsigned *)(BIST_FLAGS + %[8]d) + (n))
+#define BIST_FLAGS %[1]s
+#define BIST_HIT(n) %[6]s
+#define BIST_WORD(n) ((volatile unsigned *)(BIST_FLAGS + %[7]d) + (n))
 #define BIST_SHOWN(n, bits) (__builtin_expect(bits & ~*BIST_WORD(n), 0) && __atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED))
-`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, quote(p.options.DataDir), access, hit, words)
-}
-
-func (p *planner) isDefined(macro string) bool {
-	_, defined := p.unit.Predefined[macro]
-	return defined
+`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, quote(p.options.DataDir), hit, words)
 }
 
 // pageSize returns the largest page that the target's kernels use.
 func (p *planner) pageSize() int {
-	if slices.ContainsFunc([]string{"__x86_64__", "__i386__", "__arm__", "__riscv", "__s390__"}, p.isDefined) {
+	if slices.ContainsFunc([]string{"__x86_64__", "__i386__", "__arm__", "__riscv", "__s390__"}, func(macro string) bool {
+		_, defined := p.unit.Predefined[macro]
+		return defined
+	}) {
 		return 4 << 10
 	}
 	return 64 << 10

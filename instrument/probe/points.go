@@ -31,7 +31,8 @@ type function struct {
 	starts   [][]*point // the points of each block's statements, in order
 	outcomes map[*flow.Edge]*point
 	ordinals map[origin]int
-	// untouchable holds the statements that must keep their form.
+	counted  map[line]bool
+	// untouchable holds the statements before which no probe may stand.
 	untouchable map[*syntax.Stmt]bool
 	// keepsValue holds the left sides of GNU's ?:, whose value is used as well as their truth.
 	keepsValue map[*syntax.Expr]bool
@@ -42,7 +43,7 @@ type function struct {
 func (p *planner) plan(graph *flow.Graph) {
 	f := &function{
 		planner: p, graph: graph, starts: make([][]*point, len(graph.Blocks)),
-		outcomes: map[*flow.Edge]*point{}, ordinals: map[origin]int{}, keepsValue: map[*syntax.Expr]bool{},
+		outcomes: map[*flow.Edge]*point{}, ordinals: map[origin]int{}, counted: map[line]bool{}, keepsValue: map[*syntax.Expr]bool{},
 	}
 	name := p.nameToken(graph.Function)
 	if p.unit.Tokens[name].Expanded {
@@ -98,6 +99,7 @@ func (f *function) lineOf(token int) line {
 }
 
 func (f *function) addLine(token int, at *point) {
+	f.counted[f.lineOf(token)] = true
 	file := f.fileOf(token)
 	file.Lines = append(file.Lines, rundata.Line{Number: int(f.unit.Tokens[token].Line), Point: at.id})
 }
@@ -108,10 +110,18 @@ type progress struct {
 	last *point // the latest point
 }
 
+// continuation is a name on a later line of its statement. That does not make the line count; but where something
+// else does, such as the next operand of &&, the name shows that the line has run.
+type continuation struct {
+	token int
+	after *point
+}
+
 // addStatements gives a point to each statement whose line is not already known to have run.
 func (f *function) addStatements(first line) {
 	ends := make([]progress, len(f.graph.Blocks))
 	labels := map[*syntax.Stmt][]int{} // the tokens of the labels before each statement
+	var continued []continuation
 	for _, block := range f.graph.Blocks {
 		now := progress{first, f.points[0]}
 		if block != f.graph.Entry {
@@ -122,6 +132,9 @@ func (f *function) addStatements(first line) {
 			case node.Kind == flow.Eval:
 				if i == 0 && f.lineOf(node.Expr.First) != now.line {
 					f.addOperandLine(block, node.Expr.First)
+				}
+				if node.Expr.Kind == syntax.Name && f.lineOf(node.Expr.At) != now.line && now.last != nil {
+					continued = append(continued, continuation{node.Expr.At, now.last})
 				}
 				if i == 0 {
 					f.addMark(node.Expr.First, now.last)
@@ -146,6 +159,11 @@ func (f *function) addStatements(first line) {
 			}
 		}
 		ends[block.Index] = now
+	}
+	for _, c := range continued {
+		if f.counted[f.lineOf(c.token)] {
+			f.addLine(c.token, c.after)
+		}
 	}
 }
 

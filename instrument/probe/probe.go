@@ -86,7 +86,7 @@ func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
 	}
 	for _, graph := range graphs {
 		// A header of the project's, such as bist.h, can declare itself the system's.
-		if f := graph.Function; !f.Symbol.Has("naked") && !unit.Tokens[f.Body.First].System {
+		if !unit.Tokens[graph.Function.Body.First].System {
 			p.plan(graph)
 		}
 	}
