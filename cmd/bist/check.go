@@ -71,7 +71,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	printer := diagnostic.NewPrinter(command.OutOrStdout())
 	count := map[finding.Severity]int{}
 	for _, found := range shown {
-		printer.Print(found.Finding)
+		printer.Print(found.Plain())
 		count[found.Severity]++
 	}
 	if f.variables {

@@ -56,11 +56,12 @@ type Options struct {
 
 // Finding is a finding with what a baseline and the table of variables need to know of it.
 type Finding struct {
-	finding.Finding
+	engine.Finding
 	Function string
-	// Declared is the declaration of the variable that an uninitialized value came from.
-	Declared finding.Position
 }
+
+// Plain returns the finding in the form that reports take.
+func (f Finding) Plain() finding.Finding { return f.Finding.Finding }
 
 // Result is the outcome of a check.
 type Result struct {
@@ -78,7 +79,7 @@ type Result struct {
 func (r *Result) Plain() []finding.Finding {
 	plain := make([]finding.Finding, len(r.Findings))
 	for i, f := range r.Findings {
-		plain[i] = f.Finding
+		plain[i] = f.Plain()
 	}
 	return plain
 }
@@ -88,7 +89,7 @@ func (r *Result) Variables(files ...*File) (rows []rundata.Variable) {
 	faulty := map[finding.Position]bool{}
 	for _, f := range r.Findings {
 		if f.Rule == finding.Uninitialized {
-			faulty[f.Declared] = true
+			faulty[f.Origin] = true
 		}
 	}
 	for _, file := range files {
@@ -113,25 +114,40 @@ func Check(files []*File, options Options) *Result {
 		units = append(units, file.Code)
 		result.Functions += len(file.Code.Functions)
 		for _, f := range file.Findings {
-			found = append(found, Finding{Finding: f})
+			found = append(found, Finding{Finding: engine.Finding{Finding: f}})
 		}
 	}
 	whole := engine.Analyse(units, options.Templates)
 	for _, f := range whole.Findings {
-		found = append(found, Finding{Finding: f.Finding, Declared: f.Declared})
+		found = append(found, Finding{Finding: f})
 	}
 	result.Simplified, result.Failed = whole.Simplified, whole.Failed
 	result.Findings, result.Stale = newSilencer(files, options).apply(distinct(found))
 	return result
 }
 
-// distinct sorts findings and keeps one per place and rule: an error if there is one, with the shortest path.
-func distinct(found []Finding) []Finding {
+// distinct sorts findings and keeps one per place and rule: an error if there is one, with the shortest path. Callers
+// that bring values of their own to the same place each keep theirs, as each has its own fault to mend.
+func distinct(found []Finding) (kept []Finding) {
 	slices.SortStableFunc(found, func(a, b Finding) int {
 		return cmp.Or(a.Compare(b.Position), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Severity, b.Severity),
-			cmp.Compare(len(a.Notes), len(b.Notes)))
+			cmp.Compare(len(a.Notes), len(b.Notes)), a.Call.Compare(b.Call))
 	})
-	return slices.CompactFunc(found, func(a, b Finding) bool {
-		return a.Position == b.Position && a.Rule == b.Rule && (a.Rule != finding.Format || a.Message == b.Message)
-	})
+	first := 0 // of those kept at the place at hand
+	for _, f := range found {
+		if first < len(kept) && (kept[first].Position != f.Position || kept[first].Rule != f.Rule) {
+			first = len(kept)
+		}
+		if !slices.ContainsFunc(kept[first:], f.repeats) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func (f Finding) repeats(earlier Finding) bool {
+	if f.Rule == finding.Format {
+		return f.Message == earlier.Message
+	}
+	return f.Origin == earlier.Origin || f.Call.File == "" || earlier.Call.File == ""
 }

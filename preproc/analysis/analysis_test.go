@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -58,7 +59,7 @@ func TestWants(t *testing.T) {
 				key := fmt.Sprintf("%s:%d %s", filepath.Base(f.File), f.Line, f.Rule)
 				severity, expected := wanted[key]
 				if met[key] = true; !expected || severity != "" && severity != f.Severity {
-					t.Errorf("unwanted: %s", f.Finding)
+					t.Errorf("unwanted: %s", f.Plain())
 				}
 			}
 			for key := range wanted {
@@ -70,6 +71,35 @@ func TestWants(t *testing.T) {
 				t.Error(failure)
 			}
 		})
+	}
+}
+
+func TestTangledFunctionGetsTheCheaperAnalysis(t *testing.T) {
+	var sets, uses strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&sets, "int c%[1]d = input(), x%[1]d; if (c%[1]d) x%[1]d = 1;\n", i)
+		fmt.Fprintf(&uses, "if (c%[1]d) use(x%[1]d);\n", i)
+	}
+	path := filepath.Join(t.TempDir(), "tangled.c")
+	text := "int input(void); void use(int); void f(void) { int never;\n" + sets.String() + uses.String() + "use(never); }"
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := load(t, path)
+	result := Check(files, Options{})
+	if result.Simplified != 1 || len(result.Findings) != 1 || !strings.Contains(result.Findings[0].Message, "`never`") {
+		t.Errorf("%d functions were simplified, with the findings %v", result.Simplified, result.Findings)
+	}
+}
+
+func TestEachCallerHasItsOwnFinding(t *testing.T) {
+	files, _ := load(t, "testdata/callers.c")
+	var lines []int
+	for _, f := range Check(files, Options{}).Findings {
+		lines = append(lines, f.Call.Line)
+	}
+	if !slices.Equal(lines, []int{4, 5}) {
+		t.Errorf("the findings stem from the calls on lines %v", lines)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bist/internal/finding"
+	"bist/preproc/analysis/engine"
 	"bist/preproc/syntax"
 )
 
@@ -105,9 +106,11 @@ func (s *silencer) apply(found []Finding) (kept, stale []Finding) {
 	for _, f := range found {
 		f.Function = s.functionAt(f.File, f.Line)
 		silenced := !s.enabled(f.Rule, f.File, f.Function)
-		for _, ignore := range s.ignores[f.File] {
-			if ignore.Rule == f.Rule && ignore.First <= f.Line && f.Line <= ignore.Last {
-				silenced, s.used[ignore] = true, true
+		for _, at := range []finding.Position{f.Position, f.Call} {
+			for _, ignore := range s.ignores[at.File] {
+				if ignore.Rule == f.Rule && ignore.First <= at.Line && at.Line <= ignore.Last {
+					silenced, s.used[ignore] = true, true
+				}
 			}
 		}
 		if !silenced {
@@ -129,9 +132,9 @@ func (s *silencer) apply(found []Finding) (kept, stale []Finding) {
 }
 
 func staleWarning(ignore Ignore, function string) Finding {
-	return Finding{Function: function, Finding: finding.Finding{
+	return Finding{Function: function, Finding: engine.Finding{Finding: finding.Finding{
 		Position: ignore.Position, Severity: finding.Warning, Rule: finding.StaleIgnore,
 		Message: fmt.Sprintf("this comment silences no static %s finding", ignore.Rule),
 		Hint:    "remove it, unless it is there for a finding at run time",
-	}}
+	}}}
 }

@@ -117,7 +117,7 @@ func (m *machine) checkBounds(s *state, address, size value, u use) (ok bool) {
 		return true
 	}
 	before := m.symbols[root].isObject() && m.domain(s, offset).high < 0 && m.isTrusted(s, offset)
-	if !before && (m.excess(s, size, room).low <= 0 || size.sym != room.sym && !(m.isTrusted(s, size) && m.isTrusted(s, room))) {
+	if !before && (m.excess(s, size, room).low <= 0 || size.sym != room.sym && (!m.isTrusted(s, size) || !m.isTrusted(s, room))) {
 		return true
 	}
 	verb := map[bool]string{false: "read", true: "write"}[u.writes]

@@ -24,10 +24,13 @@ import (
 	"bist/templates"
 )
 
-// Finding is a finding and, for an unset value, the declaration that it came from.
+// Finding is a finding with the places that it stems from.
 type Finding struct {
 	finding.Finding
-	Declared finding.Position
+	// Origin is where the faulty value or object was made, if that is known.
+	Origin finding.Position
+	// Call is, for a fault that a caller causes, the call in that caller.
+	Call finding.Position
 }
 
 // Result holds the findings, in no useful order and with repeats.

@@ -145,7 +145,7 @@ func (m *machine) record(at int32, states int) {
 		i := slices.IndexFunc(fr.faults, func(f *fault) bool { return f.faultKey == key && f.at == at })
 		if i < 0 {
 			// A use that went well in an earlier lap is not sure to go wrong in this one.
-			best.certain = best.certain && (fr.runs[fr.block] == 1 || key.rule != finding.Uninitialized || best.cause == anywhere)
+			best.certain = best.certain && (fr.runs[fr.block] == 1 || key.rule != finding.Uninitialized)
 			fr.faults = append(fr.faults, best)
 			continue
 		}
@@ -187,6 +187,9 @@ func (m *machine) describe(f *fault) {
 	if !f.certain {
 		out.Severity, out.Message = finding.Warning, f.may
 	}
+	if in := &m.top.Code[f.at]; in.Op == ir.Invoke && &m.top.Sites[in.Site] != f.site {
+		out.Call = m.top.unit.Position(&m.top.Sites[in.Site])
+	}
 	var path []eventID
 	for id := f.trace; id > anywhere && (id >= f.origin || m.events[id].kind == called); id = m.events[id].before {
 		if kind := m.events[id].kind; kind == called || id == f.origin || len(path) < mostSteps && (!f.certain || f.last != nil) {
@@ -197,9 +200,10 @@ func (m *machine) describe(f *fault) {
 		path = append(path, f.cause)
 	}
 	if f.origin > anywhere {
-		if origin := m.note(f.origin); m.events[f.origin].kind > opened {
+		origin := m.note(f.origin)
+		if out.Origin = origin.Position; m.events[f.origin].kind > opened {
 			path = append(path, f.origin)
-		} else if out.Declared = origin.Position; origin.Position != out.Position {
+		} else if origin.Position != out.Position {
 			out.Notes = append(out.Notes, origin)
 		}
 	}

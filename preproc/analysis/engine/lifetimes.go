@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"bist/internal/finding"
@@ -9,7 +10,7 @@ import (
 
 // newObject makes a local, a block or a stream. Its size is stale if unknown.
 func (m *machine) newObject(s *state, kind symbolKind, key uint64, size value, born eventKind, site int32) sym {
-	id, created := m.intern(mix(key, int64(size.sym), size.offset, int64(truth(size.origin == silent))))
+	id, created := m.intern(mix(key, int64(size.sym), size.offset, truth(size.origin == silent)))
 	if created != nil {
 		created.kind, created.size, created.frame, created.array = kind, size, m.frame, born != declared
 		if created.born = m.eventHere(born, site); kind == localObject {
@@ -81,16 +82,13 @@ func (m *machine) usedDead(s *state, address value, u use) {
 	if known.released == silent || address.origin == silent {
 		return
 	}
-	f := &fault{faultKey: faultKey{u.site, finding.UseAfterFree}, origin: m.symbols[root].born, cause: known.released}
+	f := &fault{faultKey: faultKey{u.site, finding.UseAfterFree}, origin: cmp.Or(m.symbols[root].born, known.released), cause: known.released}
 	end := "it was freed"
 	switch m.events[known.released].kind {
 	case scopeEnded:
 		f.rule, end = finding.UseAfterScope, fmt.Sprintf("the life of `%s` has ended", m.events[known.released].site.Text)
 	case closed:
 		f.rule, end = finding.FileMisuse, "it was closed"
-	}
-	if f.origin == silent {
-		f.origin = known.released
 	}
 	f.is, f.may = fmt.Sprintf("`%s` is %s after %s", u.subject(), u.deed(), end), fmt.Sprintf("`%s` may be %s after %s", u.subject(), u.deed(), end)
 	known.released = silent
@@ -111,7 +109,7 @@ func (m *machine) release(s *state, pointer value, how eventKind, u use) {
 		m.usedDead(s, pointer, u)
 		return
 	case known.status&freed != 0:
-		f.rule, f.cause, f.origin = finding.DoubleFree, known.released, symbol.born+known.released*eventID(truth(symbol.born == silent))
+		f.rule, f.cause, f.origin = finding.DoubleFree, known.released, cmp.Or(symbol.born, known.released)
 		f.is, f.may = fmt.Sprintf("`%s` is freed a second time", u.pointer), fmt.Sprintf("`%s` may be freed a second time", u.pointer)
 		if known.released == silent {
 			return

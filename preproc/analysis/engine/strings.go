@@ -197,7 +197,7 @@ func (m *machine) checkRisk(s *state, address, size value, measured bool, u use,
 		return
 	case known && room.sym == number && !limitless:
 		message = fmt.Sprintf("`%s` may write up to %s into `%s`, which has room for %d", u.site.Subject, bytes(need.high), u.pointer, room.offset)
-	case known && room.sym == number && !(measured && m.wasLimited(size)):
+	case known && room.sym == number && (!measured || !m.wasLimited(size)):
 		message = fmt.Sprintf("`%s` may write any number of bytes into `%s`, which has room for %d", u.site.Subject, u.pointer, room.offset)
 	case limitless && !measured:
 		message = fmt.Sprintf("`%s` may write any number of bytes into `%s`", u.site.Subject, u.pointer)

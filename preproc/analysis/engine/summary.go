@@ -101,8 +101,10 @@ func (m *machine) summarise(top *frame) summary {
 		if result.sym > number && result.offset == 0 {
 			parameter = int(m.symbols[result.sym].parameter)
 		}
-		if i == 0 || sum.returns != parameter {
-			sum.returns = parameter * int(truth(i == 0))
+		if i == 0 {
+			sum.returns = parameter
+		} else if sum.returns != parameter {
+			sum.returns = 0
 		}
 		root, d := m.rootOf(result), m.domain(s, result)
 		if s.has(root, owned) && result.sym == root && result.offset == 0 {
@@ -114,7 +116,7 @@ func (m *machine) summarise(top *frame) summary {
 			d = anything
 		}
 		sum.chosen = sum.chosen && result.sym > number && m.symbols[result.sym].chosen
-		sum.lively = sum.lively || s.has(root, owned) || (s.share > nearlyAll || s.lastDeepGuess == silent) && m.leavesHazard(s)
+		sum.lively = sum.lively || s.has(root, owned|freed) || (s.share > nearlyAll || s.lastDeepGuess == silent) && m.leavesHazard(s)
 		results = append(results, d)
 	}
 	for i, s := range top.exits {

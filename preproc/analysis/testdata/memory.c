@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 int input(void);
 void use(long);
@@ -220,3 +221,93 @@ static int *slot(int i) {
     return i < 0 ? NULL : &slots[i & 3];
 }
 int null_for_some_arguments(int i) { return *slot(i); } // want warning null-dereference
+
+int eager_and(void) {
+    struct node *n = NULL;
+    return (n != NULL) & (n->value == 5); // want error null-dereference
+}
+
+static char *reversed(const char *s) {
+    if (s == NULL)
+        return NULL;
+    size_t n = strlen(s);
+    char *r = malloc(n + 1);
+    if (!r)
+        exit(1);
+    for (size_t i = 0; i < n; i++)
+        r[i] = s[n - i - 1];
+    r[n] = 0;
+    free(r);
+    return r;
+}
+void freed_result(void) { puts(reversed("text")); } // want use-after-free
+
+void free_after_a_search(void) {
+    char *p = strdup("Fixed String");
+    for (; *p; p++)
+        if (*p == 'S')
+            break;
+    free(p); // want invalid-free
+}
+
+static void keep_address(int **out) {
+    int n = 1;
+    *out = &n;
+}
+int address_through_a_parameter(void) {
+    int *p;
+    keep_address(&p);
+    return *p; // want use-after-scope
+}
+
+void copies_into_less_room(void) {
+    char from[100], a[50], b[50] = "", c[50], *before = from - 8;
+    memset(from, 'C', 99);
+    from[99] = 0;
+    strncpy(a, from, 99);         // want out-of-bounds
+    strncat(b, from, 100);        // want out-of-bounds
+    snprintf(c, 100, "%s", from); // want out-of-bounds
+    memmove(before, from, 4);     // want out-of-bounds
+}
+
+void wide_copy(void) {
+    wchar_t to[10];
+    wcscpy(to, L"AAAAAAAAAA"); // want error out-of-bounds
+}
+
+void loop_to_a_length(void) {
+    char from[100], to[50];
+    memset(from, 'A', 99);
+    from[99] = 0;
+    for (size_t i = 0, n = strlen(from); i < n; i++)
+        to[i] = from[i]; // want out-of-bounds
+}
+
+int pointer_loop(void) {
+    int a[8], *p;
+    for (p = a; p <= a + 8; p++)
+        *p = 0; // want out-of-bounds
+    return a[0];
+}
+
+static int *global_pointer;
+void point_somewhere(int *p) { global_pointer = p; }
+static void forget(void) { global_pointer = NULL; }
+int null_from_a_callee(void) {
+    forget();
+    return *global_pointer; // want null-dereference
+}
+
+struct buffer { char *text; };
+static void drop(struct buffer *b) { free(b->text); } // want double-free
+void member_freed_twice(struct buffer *b) {
+    drop(b);
+    drop(b);
+}
+
+static int make_text(char **out) { return (*out = malloc(4)) ? 0 : -1; }
+void leak_through_a_parameter(void) {
+    char *text;
+    if (make_text(&text) == 0) // want leak
+        text[0] = 0;
+}
