@@ -74,10 +74,10 @@ func (j Job) Run(ctx context.Context, scratch string) error {
 	}))
 }
 
-// secondPassFlags returns the flags that still apply to text that has been preprocessed.
+// secondPassFlags returns the flags that still apply to text that has been preprocessed. -I reaches the assembler too.
 func secondPassFlags(flags []string) []string {
 	return cflags.Parse(flags).Without(func(a cflags.Argument) bool {
-		return a.Role != cflags.Compile || a.Option == "-pedantic-errors" || strings.HasPrefix(a.Option, "-Werror")
+		return a.Role != cflags.Compile && a.Option != "-I" || a.Option == "-pedantic-errors" || strings.HasPrefix(a.Option, "-Werror")
 	}).All()
 }
 

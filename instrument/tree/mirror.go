@@ -13,6 +13,7 @@ import (
 
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
+	"bist/preproc"
 	"bist/preproc/project"
 )
 
@@ -29,9 +30,11 @@ var (
 // listing holds the kind of each file, link and folder to mirror, by its path in the tree.
 type listing map[string]fs.FileMode
 
-func (l *layout) list() (listing, error) {
+// list takes a link to a folder for the folder itself where it leads to sources, which would else stay unchecked.
+func (l *layout) list(sources []preproc.Source) (listing, error) {
 	found := listing{}
-	for _, folder := range l.folders {
+	for folders := slices.Clone(l.folders); len(folders) > 0; folders = folders[1:] {
+		folder := folders[0]
 		// The trailing separator lets the walk start at a symbolic link.
 		err := filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 			switch path = filepath.Clean(path); {
@@ -40,6 +43,10 @@ func (l *layout) list() (listing, error) {
 			case entry.IsDir() && (slices.Contains(skippedNames, entry.Name()) || project.IsOutput(path)):
 				return fs.SkipDir
 			case slices.Contains(skippedNames, entry.Name()):
+			case entry.Type() == fs.ModeSymlink && slices.ContainsFunc(sources, func(s preproc.Source) bool {
+				return datadir.Holds(path, filepath.Dir(project.AbsPath(s)))
+			}):
+				found[l.within(path)], folders = fs.ModeDir, append(folders, path)
 			case entry.IsDir() || !slices.Contains(productSuffixes, filepath.Ext(path)) && entry.Type()&^fs.ModeSymlink == 0:
 				found[l.within(path)] = entry.Type()
 			}

@@ -67,7 +67,7 @@ func Write(ctx context.Context, p *project.Project, output string, options testm
 	if !load(l.marked(manifestName), &w.previous) {
 		w.previous = manifest{}
 	}
-	items, err := l.list()
+	items, err := l.list(p.Sources)
 	if err != nil {
 		return nil, err
 	}

@@ -157,7 +157,12 @@ func (b *builds) add(command compileCommand) (err error) {
 	return nil
 }
 
+// resolved returns a path in its absolute form without links, if it exists.
 func resolved(path string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := WorkingDir()
+		path = filepath.Join(dir, path)
+	}
 	target, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(target, path)
 }

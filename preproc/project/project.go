@@ -7,7 +7,6 @@ package project
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +17,6 @@ import (
 	"bist/preproc"
 	"bist/preproc/cflags"
 )
-
-// OutputMark names the file by which bist knows a folder of its own making. No sources are looked for in one.
-const OutputMark = ".bist-out"
 
 // Options is what the command line says about compiling.
 type Options struct {
@@ -130,43 +126,4 @@ func Name(source preproc.Source) string {
 		return cmp.Or(relative, path)
 	}
 	return path
-}
-
-// cFiles returns a file itself, or the .c files in and below a folder.
-func cFiles(path string) ([]string, error) {
-	path = filepath.Clean(path)
-	info, err := os.Stat(path)
-	switch {
-	case os.IsNotExist(err):
-		return nil, fmt.Errorf("%s: no such file or folder", path)
-	case err != nil:
-		return nil, err
-	case !info.IsDir() && (filepath.Ext(path) != ".c" || !info.Mode().IsRegular()):
-		return nil, fmt.Errorf("%s: not a .c file or a folder", path)
-	case !info.IsDir():
-		return []string{path}, nil
-	}
-	var files []string
-	// The trailing separator lets the walk start at a symbolic link.
-	err = filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-		switch file = filepath.Clean(file); {
-		case err != nil || file == path:
-			return err
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "CMakeFiles" ||
-			entry.Name() == "meson-private" || IsOutput(file)):
-			return fs.SkipDir
-		case filepath.Ext(file) == ".c" && !strings.HasPrefix(entry.Name(), "."):
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-				files = append(files, file)
-			}
-		}
-		return nil
-	})
-	return files, err
-}
-
-// IsOutput reports whether bist made a folder.
-func IsOutput(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, OutputMark))
-	return err == nil
 }
