@@ -76,7 +76,9 @@ func (m *machine) returnTwice(s *state, c *call) {
 			m.giveAway(s, v)
 		}
 	}
+	callers := slices.Clone(s.slots[:m.frame.base])
 	m.silenceAll(s)
+	copy(s.slots, callers) // no longjmp can change them
 	m.suffer(s, allEffects)
 	m.set(s, c.in.Dst, m.unknown(c.in.Type))
 }

@@ -84,6 +84,13 @@ func (d domain) hull(e domain) domain {
 	return all
 }
 
+// isUnion reports that a hull of two domains has nothing between them.
+func (d domain) isUnion(e, f domain) bool {
+	d, _ = d.without(e.low, e.high)
+	d, _ = d.without(f.low, f.high)
+	return d.isEmpty()
+}
+
 func (d domain) shifted(n int64) domain {
 	if n == 0 {
 		return d

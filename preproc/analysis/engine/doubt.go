@@ -19,12 +19,22 @@ func (m *machine) weigh(s *state, peers []*state, id sym, b *ir.Block) {
 	symbol, lap := &m.symbols[id], m.frame.loop
 	ownCounter := lap != nil && symbol.blur == lap.id && lap.isTest(b)
 	f := s.fact(id)
-	if (symbol.blur == sharp || ownCounter) && !b.Repeated && !m.wasTested(id, id, b, f != nil && f.status&inexact == 0) {
+	// The first branch on a merged value merely tells the merged paths apart again; a second may mix them up.
+	first := symbol.merges != 0 && symbol.merges&s.chosenAmong == 0
+	s.chosenAmong |= symbol.merges
+	if (symbol.blur == sharp || ownCounter || first) && !b.Repeated && !m.wasTested(id, id, b, f != nil && f.status&inexact == 0) {
 		return
 	}
+	slots := s.slots[m.frame.base:]
+	m.before = append(m.before[:0], slots...)
 	for _, peer := range peers {
 		if peer != s {
 			m.silenceUnshared(s, peer, true)
+		}
+	}
+	for i, v := range m.before {
+		if isLoud(v) && !isLoud(slots[i]) && m.frame.ignores(m.frame.block, ir.Operand(i)) {
+			slots[i] = v
 		}
 	}
 	for ; lap != nil && symbol.blur != sharp && !ownCounter; lap = lap.outer {
@@ -32,6 +42,35 @@ func (m *machine) weigh(s *state, peers []*state, id sym, b *ir.Block) {
 			m.silenceAssigned(s, lap)
 		}
 	}
+}
+
+// ignores reports a branch that can be no guard of a slot: its arms all meet again, and on the way they neither
+// touch the slot nor set a flag.
+func (f *function) ignores(branch int32, slot ir.Operand) bool {
+	const mostBlocks = 200
+	meeting := branch + 1
+	for i := branch; i < meeting; i++ {
+		b := &f.Blocks[i]
+		if len(b.Edges) == 0 && b.First < b.End || i > branch+mostBlocks {
+			return false
+		}
+		for _, edge := range b.Edges {
+			if meeting = max(meeting, edge.To); edge.To < branch {
+				return false
+			}
+		}
+	}
+	for _, in := range f.Code[f.Blocks[branch].End:f.Blocks[meeting].First] {
+		_, lasts := slices.BinarySearch(f.Blocks[meeting].Live, in.Dst)
+		if in.A == slot || in.B == slot || in.Dst == slot || lasts && in.Op == ir.Move && in.A < 0 && f.isTested(meeting, in.Dst) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *function) isTested(from int32, slot ir.Operand) bool {
+	return slices.ContainsFunc(f.Blocks[from:], func(b ir.Block) bool { return b.Test.A == slot || b.Test.B == slot })
 }
 
 // wasTested reports whether other branches have depended on all that a symbol is made of, with results that are lost.

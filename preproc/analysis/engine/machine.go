@@ -16,6 +16,7 @@ type machine struct {
 	events   []event
 	// moment identifies the step at hand, and serial counts the symbols that it has made.
 	moment, serial uint64
+	mergeCount     uint
 	epoch          uint32
 	loops          blur
 
@@ -30,6 +31,7 @@ type machine struct {
 
 	spare          []*state
 	copied, merged []cell
+	before         []value
 	mergedFacts    []fact
 }
 
@@ -80,7 +82,7 @@ func (m *machine) analyse(f *function) {
 		return
 	}
 	m.top, m.frame, m.steps, m.budget = f, nil, 0, baseBudget+budgetPerInstruction*len(f.Code)
-	m.inCallees, m.allowance = 0, baseAllowance+allowancePerInstruction*len(f.Code)
+	m.mergeCount, m.inCallees, m.allowance = 0, 0, baseAllowance+allowancePerInstruction*len(f.Code)
 	m.symbols, m.events, m.parameters, m.epoch = m.symbols[:0], append(m.events[:0], event{}, event{}), parameterUse{}, 1
 	if len(m.interned) > 512 || m.interned == nil {
 		m.interned = map[uint64]sym{}

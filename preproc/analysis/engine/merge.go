@@ -106,6 +106,8 @@ func tolerance(count int) int {
 // merge makes a stand for b's paths too, and discards b.
 func (m *machine) merge(a, b *state) {
 	m.steps += 1 + (len(a.slots)+len(a.cells)+len(a.facts))/8
+	m.mergeCount++
+	a.chosenAmong |= b.chosenAmong
 	for i, v := range a.slots {
 		if w := b.slots[i]; !v.same(w) {
 			a.slots[i] = m.join(a, v, b, w)
@@ -158,7 +160,15 @@ func (m *machine) join(a *state, v value, b *state, w value) value {
 	if symbol.domain = d; m.matters(v) || m.matters(w) {
 		symbol.blur = blurred
 	}
+	if m.isFaithful(v) && m.isFaithful(w) && d.isUnion(m.domain(a, v), m.domain(b, w)) {
+		symbol.merges = 1<<(m.mergeCount%64) | m.symbols[v.sym].merges | m.symbols[w.sym].merges
+	}
 	return value{sym: id, origin: anywhere}
+}
+
+// isFaithful reports a value whose domain holds only numbers that it can really be.
+func (m *machine) isFaithful(v value) bool {
+	return v.sym >= number && m.symbols[v.sym].kind == input && (m.symbols[v.sym].blur == sharp || m.symbols[v.sym].merges != 0)
 }
 
 func (m *machine) mergeCells(a, b *state) {

@@ -19,6 +19,8 @@ type state struct {
 	length        int32
 	// share is the part of the function's calls that come this way, taking each undecided branch on its inputs as even.
 	share float64
+	// chosenAmong has the bits of the merges among whose paths a branch has since chosen.
+	chosenAmong uint64
 	// shaky marks a state that rests on an assumption, so that its faults are never errors.
 	shaky bool
 	// doubted marks one whose paths are all unlikely to be taken.

@@ -80,7 +80,9 @@ type symbol struct {
 	a, b, root sym
 	born       eventID
 	blur       blur
-	mark       uint32
+	// merges has a bit for each merge that an input comes from, if each of its values is one that a merged path had.
+	merges uint64
+	mark   uint32
 	// testedBy is the symbol of the first branch that depended on this one, and testedIn the block that it ends.
 	testedBy  sym
 	testedIn  *ir.Block

@@ -137,7 +137,7 @@ func (l *lowering) mayBeUnset(e *syntax.Expr) bool {
 
 // operand returns an operand of a binary operator. Masking is no use: the engine follows the bits that it sets.
 func (l *lowering) operand(parent, e *syntax.Expr) Operand {
-	if op := strings.TrimSuffix(parent.Op, "="); op == "&" || op == "|" {
+	if parent.Op == "&" || parent.Op == "|" {
 		return l.value(e)
 	}
 	return l.use(e)
@@ -247,7 +247,7 @@ func (l *lowering) assignment(e *syntax.Expr) Operand {
 	} else if t.Kind != syntax.Pointer {
 		t = l.source.Target.Common(e.X, e.Y)
 	}
-	result := l.arithmetic(e, op, t, old, l.operand(e, e.Y))
+	result := l.arithmetic(e, op, t, old, l.use(e.Y))
 	return l.store(to, e.X.Type, l.converted(result, t, e.X.Type), l.site(e.X, to.pointer))
 }
 

@@ -292,3 +292,21 @@ void next_is_never_set(struct node *n) {
         n = next;
     }
 }
+
+void unset_mask(struct point *p) {
+    int saved;
+    p->x |= saved; // want error uninitialized
+}
+
+int unrelated_branches(struct node *list, int c, int level) {
+    int x;
+    if (level == -1)
+        level = 6;
+    if (c)
+        x = 1;
+    for (; list; list = list->next)
+        use(list->value);
+    if (level < 0)
+        return 0;
+    return x; // want warning uninitialized
+}
