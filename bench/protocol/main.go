@@ -3,7 +3,7 @@
 //	protocol BIST MODELS
 //
 // MODELS holds mealy/*.dot, activity/*.puml, two-machines.dot, and baselines.tsv with the columns model, tour
-// (inputs and resets) and fsmlib_S (inputs and tests). The status is 1 if a target is missed.
+// (inputs and resets) and fsmlib_S (inputs and tests). Times are CPU time. The status is 1 if a target is missed.
 package main
 
 import (
@@ -42,9 +42,9 @@ func must[T any](value T, err error) T {
 }
 
 func (b *bench) generate(path string, flags ...string) (s suite) {
-	start := time.Now()
-	text := must(exec.Command(b.bist, append([]string{"model", "gen", path, "--format", "json"}, flags...)...).Output())
-	s.time = time.Since(start).Round(time.Millisecond)
+	command := exec.Command(b.bist, append([]string{"model", "gen", path, "--format", "json"}, flags...)...)
+	text := must(command.Output())
+	s.time = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Round(time.Millisecond)
 	return must(s, json.Unmarshal(text, &s))
 }
 

@@ -45,7 +45,7 @@ starts and stops; without COMMAND, the server must be running. Faults and branch
 starts are tied to each test.`,
 		Example: `  bist model run login.dot -- ./server
   bist model run login.dot --function handle_line server.c
-  bist model run mqtt.dot --map mqtt.toml --tcp 127.0.0.1:0 -- mosquitto -p {port}
+  bist model run mqtt.dot --map mqtt.toml --tcp 127.0.0.1:0 -- ./broker -p {port}
   bist model run device.puml --map device.toml --udp 127.0.0.1:5000 --junit results.xml`,
 		Args: cobra.MinimumNArgs(1),
 	}

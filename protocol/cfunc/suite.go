@@ -75,7 +75,7 @@ func (s *Suite) Call(ctx context.Context, f Function, p *project.Project, output
 	}
 	included := relative(project.AbsPath(home))
 	if strings.ContainsAny(included, "\"\n") {
-		return fmt.Errorf("C cannot include the path %q", included)
+		return fmt.Errorf("the path %q cannot stand in an #include", included)
 	}
 	s.links = directive("link", others) + directive("flags", append(preprocessorFlags(home, relative), p.LinkFlags...))
 	s.subject = "#undef main\n#define main model_subject_main\n#include \"" + included + "\"\n#undef main\n"

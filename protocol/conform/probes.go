@@ -38,7 +38,7 @@ type Branch struct {
 }
 
 func (b Branch) compare(other Branch) int {
-	return cmp.Or(b.Position.Compare(other.Position), b.ordinal-other.ordinal, b.condition-other.condition, cmp.Compare(b.Outcome, other.Outcome))
+	return cmp.Or(b.Compare(other.Position), b.ordinal-other.ordinal, b.condition-other.condition, cmp.Compare(b.Outcome, other.Outcome))
 }
 
 // NewProbes names the runs after the model and the time. They go to the data folder nearest to the program, if there
