@@ -20,7 +20,7 @@ type tuning struct {
 	ending float32 // how much it counts that a test ends where there is work left
 }
 
-var firstTuning = tuning{beam: 6, owed: 0.3, again: 6, crowd: 0.2, share: 1.5, alive: 0.3, entry: 0.6, ending: 0.15}
+var firstTuning = tuning{beam: 6, owed: 0.2, again: 6, crowd: 0.2, share: 1.5, alive: 0.3, entry: 0.6, ending: 0.15}
 
 // varied scales each weight at random, by up to two either way.
 func (t tuning) varied(random *rand.Rand) tuning {

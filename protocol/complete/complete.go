@@ -34,7 +34,7 @@ func Suite(m *mealy.Table, extra int) ([][]int, error) {
 	if _, _, found := separation.Inseparable(); found {
 		return countStates(m, separation, m.States()+extra)
 	}
-	const workLimit, attempts = 12_000_000, 200
+	const workLimit, attempts = 20_000_000, 200
 	random := rand.New(rand.NewPCG(1, 1))
 	t := firstTuning
 	if len(m.Next) > 10_000 {

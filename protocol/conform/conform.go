@@ -152,7 +152,7 @@ func (r *Runner) try(ctx context.Context, steps []*suite.Step, run string, caref
 	x := exchange{Mapping: r.Mapping, session: session, calls: r.Target.Kind == target.Function, careful: careful, captures: mapping.Captures{}}
 	trial := &Trial{Steps: steps}
 	trial.Mismatch, err = x.run(steps)
-	if trial.Outcome = session.End(); err != nil {
+	if trial.Outcome = session.End(trial.Mismatch != nil); err != nil {
 		return nil, err
 	}
 	trial.Findings, err = r.Probes.newFindings(run)

@@ -33,7 +33,7 @@ func (s *Session) startPiped(command *exec.Cmd) error {
 		command.Env = append(command.Env, "TERM=dumb", "NO_COLOR=1")
 	}
 	if s.process, err = start(command, theirInput, theirOutput); err != nil {
-		s.End()
+		s.End(false)
 		return err
 	}
 	s.links[""] = &link{writer: input}

@@ -147,8 +147,9 @@ func chunks(r io.Reader) func() ([]byte, error) {
 	}
 }
 
-// End closes the connections, and stops a process that was only for this session.
-func (s *Session) End() (o Outcome) {
+// End closes the connections, and stops a process that was only for this session. After a failure it stops any server
+// that bist started, which may be dying or confused, so that the next test is not blamed for that.
+func (s *Session) End(failed bool) (o Outcome) {
 	for name := range s.links {
 		s.Shut(name)
 	}
@@ -158,6 +159,9 @@ func (s *Session) End() (o Outcome) {
 			const endOfInput = 500 * time.Millisecond
 			go s.discard()
 			s.process.stop(endOfInput)
+		case failed:
+			const lastWords = 100 * time.Millisecond
+			s.process.stop(lastWords)
 		case s.target.Restarts():
 			s.process.stop(0)
 		}
