@@ -193,5 +193,5 @@ func (w *writer) writeForced(relative string) error {
 	if err != nil {
 		return err
 	}
-	return writeChanged(target, around(string(original), "defined BIST_TEST && !defined __BIST__ && !defined __cplusplus"))
+	return writeChanged(target, around(string(original), testModeBuild))
 }

@@ -24,8 +24,10 @@ const (
 	ownMalloc = "BIST_OWN_MALLOC"
 
 	byteOrderMark = "\ufeff"
-	// Other files may include this one, and get the original. So does bist's own preprocessing.
-	testModeCondition = "defined BIST_TEST && !defined __BIST__ && __INCLUDE_LEVEL__ == 0"
+	// A C++ compiler gets the original, and so does bist's own preprocessing.
+	testModeBuild = "defined BIST_TEST && !defined __BIST__ && !defined __cplusplus"
+	// So do other files that include this one.
+	testModeCondition = testModeBuild + " && __INCLUDE_LEVEL__ == 0"
 )
 
 // sides writes side files, each named by its content.
