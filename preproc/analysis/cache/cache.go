@@ -1,21 +1,25 @@
 // Package cache checks a project's sources, and keeps each file's digest and the last result for the next time.
 //
-// A file is always preprocessed, which is quick and sees every change to a header, a flag or a search path. Its
-// digest is used again if that text, and the text of the project's files behind it, are as they were.
+// A digest is used again if its compiler and flags are the same, the project's files behind it have the same text,
+// the system's headers have the same size and time, and no header has appeared where one of them was looked for.
 package cache
 
 import (
 	"bufio"
 	"context"
 	"encoding/gob"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"bist/internal/atomicfile"
 	"bist/internal/toolcache"
 	"bist/preproc"
 	"bist/preproc/analysis"
+	"bist/preproc/cflags"
 	"bist/preproc/project"
 	"bist/templates"
 )
@@ -26,9 +30,9 @@ const folder = "check-1"
 // Unit is a source that has been digested.
 type Unit struct {
 	File *analysis.File
-	// Paths lists the project's files that it was made from, and Key covers all that went into it.
-	Paths []string
-	Key   string
+	// Paths and System list the project's files and the system's that it was made from. Key covers all of them.
+	Paths, System []string
+	Key           string
 }
 
 // Outcome is the check of a project.
@@ -48,12 +52,16 @@ func (o Outcome) Covers(path string) bool {
 type store struct {
 	dir, key  string
 	templates *templates.Library
+	described *sync.Map // by path, as many units share their headers
 }
 
 // Check analyses a project's sources as one program.
 func Check(ctx context.Context, p *project.Project, library *templates.Library) Outcome {
 	program, _ := os.Executable()
-	s := store{filepath.Join(p.DataDir(), folder), toolcache.Key(toolcache.ProgramStamp(program), p.Settings.Path, string(p.Settings.Text)), library}
+	s := store{
+		dir: filepath.Join(p.DataDir(), folder), templates: library, described: &sync.Map{},
+		key: toolcache.Key(toolcache.ProgramStamp(program), p.Settings.Path, string(p.Settings.Text)),
+	}
 	reused := make(chan bool, len(p.Sources))
 	units := project.Each(ctx, "checking", p.Sources, func(source preproc.Source) (*Unit, error) { return s.unit(ctx, source, reused) })
 	outcome := Outcome{Units: project.WithoutFragments(units, func(u *Unit) []string { return u.Paths }), Reused: len(reused)}
@@ -72,36 +80,69 @@ func Check(ctx context.Context, p *project.Project, library *templates.Library) 
 }
 
 func (s store) unit(ctx context.Context, source preproc.Source, reused chan<- bool) (*Unit, error) {
-	expanded, err := preproc.Preprocess(ctx, source)
-	if err != nil {
-		return nil, err
-	}
 	path := filepath.Join(s.dir, toolcache.Key(project.AbsPath(source)))
-	key := toolcache.Key(slices.Concat([]string{s.key, source.Dir, expanded}, source.Flags)...)
+	key := toolcache.Key(slices.Concat(
+		[]string{s.key, source.Dir, toolcache.ProgramStamp(source.Compiler[0]), os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH")},
+		source.Compiler, source.Flags)...)
 	if old := load[Unit](path, key); old != nil {
 		texts := []string{key}
 		for _, file := range old.Paths {
 			text, _ := os.ReadFile(file)
 			texts = append(texts, string(text))
 		}
-		if toolcache.Key(texts...) == old.Key {
+		if toolcache.Key(append(texts, s.surroundings(source, old)...)...) == old.Key {
 			reused <- true
 			return old, nil
 		}
 	}
-	parsed, err := preproc.Read(ctx, source, expanded)
+	parsed, err := preproc.Load(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	unit, texts := &Unit{File: analysis.Digest(parsed, s.templates)}, []string{key}
 	for _, file := range parsed.Files {
-		if !file.System {
+		if file.System {
+			unit.System = append(unit.System, file.Path)
+		} else {
 			unit.Paths, texts = append(unit.Paths, file.Path), append(texts, string(file.Text))
 		}
 	}
-	unit.Key = toolcache.Key(texts...)
+	unit.Key = toolcache.Key(append(texts, s.surroundings(source, unit)...)...)
 	save(path, key, unit)
 	return unit, nil
+}
+
+// surroundings describes a unit's system headers, and the headers in the folders that its includes search.
+func (s store) surroundings(source preproc.Source, unit *Unit) (facts []string) {
+	paths := slices.Clone(unit.System)
+	for _, path := range unit.Paths {
+		paths = append(paths, filepath.Dir(path))
+	}
+	for _, argument := range cflags.Parse(source.Flags).Anchored(source.Dir) {
+		if slices.Contains([]string{"-I", "-iquote", "-isystem"}, argument.Option) {
+			paths = append(paths, argument.Value)
+		}
+	}
+	for _, path := range paths {
+		fact, known := s.described.Load(path)
+		if !known {
+			fact, _ = s.described.LoadOrStore(path, describe(path))
+		}
+		facts = append(facts, fact.(string))
+	}
+	return facts
+}
+
+func describe(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	if !info.IsDir() {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	headers, _ := fs.Glob(os.DirFS(path), "*.h")
+	return toolcache.Key(headers...)
 }
 
 // load returns what was saved under a key, or nil.
