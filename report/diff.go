@@ -25,12 +25,7 @@ func (r lineRanges) touches(first, last int) bool {
 // changes holds the new and changed lines of each file, by its path without symbolic links.
 type changes map[string]lineRanges
 
-func (c changes) of(path string) lineRanges {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return c[path]
-}
+func (c changes) of(path string) lineRanges { return c[realPath(path)] }
 
 // changesSince compares the working tree with the commit at which it parted from a revision. A file that git does
 // not know yet is all new.

@@ -1,20 +1,20 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
 	"html/template"
 	"slices"
 	"strings"
 
+	"bist/internal/diagnostic"
 	"bist/runtime/rundata"
 )
 
-// A long source is cut into chunks. All but the first few stand in <noscript>, which a browser reads as plain text,
-// until the page's script unfolds the one that comes into view.
+// A source is cut into chunks. In a long one, all but the first stand in <noscript>, which a browser reads as plain
+// text, until the page's script unfolds the one that comes into view.
 const (
-	chunkLines  = 250
-	eagerChunks = 16
+	chunkLines = 250
+	longSource = 5000
 )
 
 // filePage is the page of one file.
@@ -61,6 +61,9 @@ type sourceWriter struct {
 	previous    lineState // of the last line with code
 }
 
+// span is a run of bytes.
+type span struct{ start, end int }
+
 // badge is what stands after a condition or a switch's value.
 type badge struct {
 	at   int
@@ -69,7 +72,6 @@ type badge struct {
 
 // markBranches underlines each condition, and prepares its badge. Those that one macro call holds share a badge.
 func (w *sourceWriter) markBranches() {
-	type span struct{ start, end int }
 	shared := map[span]Tally{}
 	underline := func(s span, complete bool) {
 		for i := s.start; i < s.end; i++ {
@@ -132,20 +134,21 @@ func (w *sourceWriter) outcomeBadge(letter, value string, outcome Outcome) strin
 }
 
 func (w *sourceWriter) writeLines() {
-	start := len(w.Source) - len(bytes.TrimPrefix(w.Source, []byte("\uFEFF")))
-	lines := slices.Collect(bytes.Lines(w.Source[start:]))
+	var lines []span
+	for start, end := range diagnostic.LineBounds(w.Source) {
+		lines = append(lines, span{start, end})
+	}
 	w.out.Grow(4 * len(w.Source))
 	number := 0
 	for chunk := range slices.Chunk(lines, chunkLines) {
 		opening, closing := "<div class=chunk>", "</div>"
-		if number >= eagerChunks*chunkLines {
+		if number > 0 && len(lines) > longSource {
 			opening, closing = fmt.Sprintf(`<div class="chunk folded" style="--lines:%d"><noscript>`, len(chunk)), "</noscript></div>"
 		}
 		w.out.WriteString(opening)
 		for _, line := range chunk {
 			number++
-			w.writeLine(number, start, start+len(bytes.TrimRight(line, "\r\n")))
-			start += len(line)
+			w.writeLine(number, line.start, line.end)
 		}
 		w.out.WriteString(closing)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,6 +20,8 @@ type unit struct {
 	path string // of the map's file
 	// from and to are the folders of the checkout that built it, and of this one, if they differ.
 	from, to string
+	// aliases gives the report's name for each file that the unit reached through another symbolic link.
+	aliases map[string]string
 	// superseded reports that its source has been built again since one of its files changed.
 	superseded bool
 	ran        bool
@@ -47,10 +50,10 @@ func (s sources) matches(file *rundata.File) bool { return s.read(file.Path).has
 
 // local returns the place in this checkout of a path that the unit knows.
 func (u *unit) local(path string) string {
-	if u.from == "" || !datadir.Holds(u.from, path) {
-		return path
+	if u.from != "" && datadir.Holds(u.from, path) {
+		path = filepath.Join(u.to, strings.TrimPrefix(path, u.from))
 	}
-	return filepath.Join(u.to, strings.TrimPrefix(path, u.from))
+	return cmp.Or(u.aliases[path], path)
 }
 
 func (l *loader) readUnits() {
@@ -67,7 +70,35 @@ func (l *loader) readUnits() {
 		}
 	}
 	l.relocate(foreign)
+	unifyLinks(all)
 	l.supersede(all)
+}
+
+// unifyLinks gives one path to each file that the units know by several: its real one, if that is among them.
+func unifyLinks(units []*unit) {
+	resolved, chosen, aliases := map[string]string{}, map[string]string{}, map[string]string{}
+	for _, u := range units {
+		for _, file := range u.Files {
+			if _, known := resolved[file.Path]; !known {
+				real := realPath(file.Path)
+				if resolved[file.Path] = real; chosen[real] == "" || real == file.Path {
+					chosen[real] = file.Path
+				}
+			}
+		}
+	}
+	for _, u := range units {
+		u.aliases = aliases
+		for i, file := range u.Files {
+			aliases[file.Path] = chosen[resolved[file.Path]]
+			u.Files[i].Path = aliases[file.Path]
+		}
+	}
+}
+
+func realPath(path string) string {
+	real, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(real, path)
 }
 
 func sameFile(a, b string) bool {

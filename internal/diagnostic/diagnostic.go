@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -143,10 +144,26 @@ func Blanks(text string) string {
 // Lines splits a source file into lines, without a byte-order mark or line ends.
 func Lines(source []byte) []string {
 	var lines []string
-	for line := range strings.Lines(string(bytes.TrimPrefix(source, []byte("\uFEFF")))) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	for start, end := range LineBounds(source) {
+		lines = append(lines, string(source[start:end]))
 	}
 	return lines
+}
+
+// LineBounds yields where the text of each line starts and ends. As for a compiler, LF, CRLF and CR all end a line.
+func LineBounds(source []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for rest := bytes.TrimPrefix(source, []byte("\uFEFF")); len(rest) > 0; {
+			start, length := len(source)-len(rest), bytes.IndexAny(rest, "\r\n")
+			if length < 0 {
+				length = len(rest)
+			}
+			if !yield(start, start+length) {
+				return
+			}
+			rest = bytes.TrimPrefix(bytes.TrimPrefix(rest[length:], []byte("\r")), []byte("\n"))
+		}
+	}
 }
 
 // Printable replaces what a terminal would obey instead of showing, and bytes that are not UTF-8.

@@ -7,6 +7,12 @@ import (
 	"bist/internal/finding"
 )
 
+func TestLines(t *testing.T) {
+	if got := strings.Join(Lines([]byte("a\rb\r\n\nc\r\rd")), "|"); got != "a|b||c||d" {
+		t.Error(got)
+	}
+}
+
 func TestPrint(t *testing.T) {
 	var out strings.Builder
 	p := NewPrinter(&out)

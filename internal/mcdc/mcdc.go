@@ -42,34 +42,6 @@ type Step struct {
 // End stands for the end of a decision.
 const End = -1
 
-// Valid reports whether the formula is a tree over exactly so many conditions.
-func (f Formula) Valid(conditions int) bool {
-	var stack []int
-	seen := 0
-	for i, t := range f {
-		operands := []int{t.X, t.Y}
-		switch t.Op {
-		case Condition:
-			if seen++; t.X != seen-1 {
-				return false
-			}
-			operands = nil
-		case Constant:
-			operands = nil
-		case Not:
-			operands = operands[:1]
-		}
-		rest := len(stack) - len(operands)
-		for j, operand := range operands {
-			if rest < 0 || stack[rest+j] != operand {
-				return false
-			}
-		}
-		stack = append(stack[:rest], i)
-	}
-	return len(stack) == 1 && seen == conditions
-}
-
 // locate returns the index of a condition's term.
 func (f Formula) locate(condition int) int {
 	for i, t := range f {
