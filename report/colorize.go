@@ -54,7 +54,7 @@ var wordStyles = func() map[string]style {
 func colorize(source []byte) []style {
 	styles := make([]style, len(source))
 	var s scanner.Scanner
-	s.Init(bytes.NewReader(source))
+	s.Init(bytes.NewReader(bytes.ReplaceAll(source, []byte("\r"), []byte("\n"))))
 	s.Mode = scanner.ScanIdents | scanner.ScanFloats | scanner.ScanChars | scanner.ScanStrings | scanner.ScanComments
 	s.Error = func(*scanner.Scanner, string) {}
 	var before rune
