@@ -57,7 +57,7 @@ func dieOfSignal(ctx context.Context) {
 const quietHeap = 96 << 20
 
 // ballast is never touched, so it takes no memory; the collector counts it as live all the same.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to be held
 
 // tuneMemory spares short commands the collector's work, unless the user has tuned it.
 func tuneMemory() {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"bist/instrument"
 	"bist/instrument/runtimelib"
@@ -68,7 +69,7 @@ func (j Job) Run(ctx context.Context, scratch string) error {
 		return err
 	}
 	// Link-time optimization would hide the runtime's symbols from the linker until too late.
-	return Compiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
+	return runCompiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
 		"-w", "-fno-lto", "-fdebug-prefix-map=" + dir + "=" + filepath.Dir(source.Path),
 		j.Stage, "-x", "c", path, "-o", j.Output,
 	}))
@@ -81,9 +82,17 @@ func secondPassFlags(flags []string) []string {
 	}).All()
 }
 
-// Compiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
-func Compiler(ctx context.Context, source preproc.Source, arguments []string) error {
-	command := exec.CommandContext(ctx, source.Compiler[0], slices.Concat(source.Compiler[1:], arguments)...)
+// CompilerCommand returns a command that runs a compiler. When the context ends, it is given the signal on which it
+// deletes a half-written output.
+func CompilerCommand(ctx context.Context, compiler, arguments []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, compiler[0], slices.Concat(compiler[1:], arguments)...)
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	return command
+}
+
+// runCompiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
+func runCompiler(ctx context.Context, source preproc.Source, arguments []string) error {
+	command := CompilerCommand(ctx, source.Compiler, arguments)
 	var messages strings.Builder
 	command.Dir, command.Stdout, command.Stderr = source.Dir, os.Stdout, &messages
 	err := command.Run()

@@ -73,7 +73,7 @@ func WithoutAllocator(path string) []byte {
 func referenced(file *elf.File, object []byte, leaveOut func(*elf.Section) bool) map[uint32]bool {
 	used := map[uint32]bool{}
 	for _, section := range file.Sections {
-		if section.Type != elf.SHT_REL && section.Type != elf.SHT_RELA || leaveOut(section) {
+		if section.Type != elf.SHT_REL && section.Type != elf.SHT_RELA || leaveOut(section) { //nolint:misspell // ELF's own name
 			continue
 		}
 		for entry := range slices.Chunk(object[section.Offset:][:section.FileSize], int(section.Entsize)) {

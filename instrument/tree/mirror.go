@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
 	"bist/preproc"
@@ -59,19 +59,6 @@ func (l *layout) list(sources []preproc.Source) (listing, error) {
 	return found, nil
 }
 
-func isProduct(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 8))
-	return slices.ContainsFunc(productMagics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
-}
-
 // mirror brings one item of the listing into the tree, and reports whether it belongs there. A copy whose original
 // has not changed is left as it is, even if a configure script has since edited it.
 func (w *writer) mirror(relative string, kind fs.FileMode) (bool, error) {
@@ -80,7 +67,7 @@ func (w *writer) mirror(relative string, kind fs.FileMode) (bool, error) {
 	if _, err := os.Lstat(filepath.Join(w.out, relative)); err == nil && known && (kind.IsDir() || kind.IsRegular() && previous == w.stamps.of(original)) {
 		return true, nil
 	}
-	if isProduct(original) {
+	if testmode.StartsWith(original, productMagics...) {
 		return false, nil
 	}
 	target, err := w.target(relative)

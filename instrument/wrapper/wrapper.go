@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 
+	"bist/instrument/build"
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
@@ -177,11 +178,12 @@ func (c *call) run(ctx context.Context, arguments []string) error {
 		}
 		arguments = []string{"@" + file.Name()}
 	}
-	command := exec.CommandContext(ctx, c.compiler[0], slices.Concat(c.compiler[1:], arguments)...)
+	command := build.CompilerCommand(ctx, c.compiler, arguments)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	// The compiler deletes a half-written output on this signal.
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	err := command.Run()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed && exit.Exited() {
 		return Status(exit.ExitCode())
 	}

@@ -51,7 +51,7 @@ func In(dir string) string {
 // the top of the source's project, so that recursive and out-of-tree builds all use the same one.
 // Where that cannot be written, it lies at the top of the build.
 func ForSource(source, dir string) string {
-	top := dir
+	var top string
 	if path := settings.Locate(source); path != "" {
 		top = filepath.Dir(path)
 	} else if above := Ancestors(filepath.Dir(source)); Holds(dir, source) {

@@ -68,7 +68,7 @@ func TestRules(t *testing.T) {
 func TestErrorsHaveTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ncolour = 1":                  `bist.toml:2:1: unknown key "colour"`,
-		"[[sample]]\nnmae = 'x'":        `bist.toml:2:1: unknown key "sample.nmae"`,
+		"[[sample]]\nlabel = 'x'":       `bist.toml:2:1: unknown key "sample.label"`,
 		"[rules]\n\ndisable = ['leek']": `bist.toml:3:12: there is no rule "leek"`,
 		"[[override]]\npaths = ['[']":   `bist.toml:2:10: "[" is not a valid pattern`,
 		"[rules]\ndisable = 'leak'":     `bist.toml:2:11: this key takes no string`,
