@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"strconv"
+	"strings"
 
 	"bist/instrument/proof"
 	"bist/internal/finding"
@@ -75,24 +76,26 @@ func (p *place) marked() string {
 
 // form names the quickest test of a scalar place for markers.
 func (p *place) form() string {
-	switch t := p.Type; {
+	t := p.Type
+	// A signed member is seldom a large negative number; an element may be anything.
+	oneCompare := !t.Signed || p.Kind != syntax.Index && p.Kind != syntax.Deref
+	switch {
 	case t.Kind == syntax.Pointer:
 		return "POINTER"
-	case p.IsBitField() || t.Kind == syntax.Bool:
-		return "1"
-	case t.Kind == syntax.Integer && t.Size <= 8:
-		return strconv.FormatInt(t.Size, 10)
+	case p.IsBitField() || t.Kind == syntax.Bool || t.Kind == syntax.Integer && t.Size == 1 && (oneCompare || t.Name == "char"):
+		return "BYTE"
+	case t.Kind != syntax.Integer:
+	case t.Size == 2 || t.Size == 4 && !oneCompare:
+		return strconv.FormatInt(8*t.Size, 10)
+	case (t.Size == 4 || t.Size == 8) && oneCompare:
+		return strings.ToUpper(string(kindCode(t))) + strconv.FormatInt(8*t.Size, 10)
 	}
 	return "MEMORY"
 }
 
-// invoke checks a scalar place with a macro that has a version of its own for pointers.
+// invoke checks a scalar place for markers.
 func (p *place) invoke(c *code, macro string, args ...string) {
-	if p.Type.Kind == syntax.Pointer {
-		c.invoke(macro+"_POINTER", append([]string{p.lv}, args...)...)
-	} else {
-		c.invoke(macro, append([]string{p.form(), p.marked()}, args...)...)
-	}
+	c.invoke(macro, append([]string{p.form(), p.marked()}, args...)...)
 }
 
 // trait says how far a marker in a place can be believed.
@@ -123,13 +126,14 @@ func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses boo
 			s.related = f.site(noCheck, noTrait, access.LaterUse, "")
 		}
 		if f.offers {
-			c.invoke("BIST_USE_OFFERED", p.form(), p.marked(), f.sites.add(s))
+			p.invoke(c, "BIST_USE_OFFERED", f.sites.add(s))
 		} else {
 			p.invoke(c, "BIST_USE", f.sites.add(s))
 		}
 	case unset != "":
 		p.invoke(c, "BIST_COPY", unset, f.site(checkCopy, p.trait(access), p.Expr, ""))
-	case !access.Valid && !writesText:
+	case access.Valid || writesText:
+	default:
 		c.invoke("BIST_GUARDED", p.marked(), f.accessSite(p, access))
 	}
 }

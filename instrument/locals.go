@@ -170,8 +170,7 @@ func (f *function) moving(s *syntax.Symbol, init *syntax.Expr, origin string) st
 	switch t := s.Type; {
 	case init != nil && isQuietConstant(init), t.Kind == syntax.Pointer, t.Kind == syntax.Bool:
 	case t.IsScalar() && !t.Volatile && !t.Atomic:
-		marked := (&place{Expr: &syntax.Expr{Type: t}, lv: lv}).marked()
-		c.invoke("BIST_STORED", marked, origin, f.storedSite(min(t.Size, 8)))
+		f.checkStored(&c, &place{Expr: &syntax.Expr{Type: t}, lv: lv}, origin)
 	case t.IsScalar():
 		c.invoke("bist_stored", "&"+lv, "sizeof "+lv, "0")
 	default:

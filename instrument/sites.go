@@ -18,6 +18,7 @@ const (
 	checkUse          check = 'u'
 	checkCopy         check = 'c'
 	checkStored       check = 's'
+	checkNoise        check = 'S'
 	checkCopied       check = 'g'
 	checkNull         check = 'n'
 	checkReach        check = 'x'

@@ -134,19 +134,27 @@ func (f *function) afterStoreToMemory(c *code, p *place, e *syntax.Expr, stored,
 	case t.Kind == syntax.Pointer || t.Kind == syntax.Bool && !p.IsBitField():
 	case stored == "":
 		if t.Size < 4 || e.Op == "=" && mayLookUnset(t, e) {
-			c.invoke("BIST_TRAP", f.storedSite(1), "&"+p.holder, "0")
+			c.invoke("BIST_TRAP", f.site(checkNoise, noTrait, e, ""), "&"+p.holder, "0")
 		}
 	case p.IsBitField():
-		c.invoke("BIST_STORED", p.holder, "0", f.storedSite(syntax.Truth(p.Field().Bits >= 8)))
+		p.invoke(c, "BIST_STORED", "0", f.storedSite(syntax.Truth(p.Field().Bits >= 8)))
 	case t.Kind == syntax.Opaque:
-		c.invoke("BIST_STORED", "BIST_LAST("+p.lv+")", "0", f.storedSite(1))
+		c.invoke("BIST_STORED", "BYTE", "BIST_LAST("+p.lv+")", "0", f.storedSite(1))
 	case t.IsRecord():
 		f.afterRecordStore(c, p.lv, t, unset, e.At)
 	case e.Op == "=" && e.Y.IsConst && mayLookUnset(t, e):
-		c.invoke("BIST_TRAP", f.storedSite(1), "&"+p.lv, "0")
+		c.invoke("BIST_TRAP", f.site(checkNoise, noTrait, e, ""), "&"+p.lv, "0")
 	case mayLookUnset(t, e):
-		c.invoke("BIST_STORED", p.marked(), unset, f.storedSite(min(t.Size, 8)))
+		f.checkStored(c, p, unset)
 	}
+}
+
+func (f *function) checkStored(c *code, p *place, unset string) {
+	size := p.Type.Size
+	if p.Type.Kind == syntax.Float {
+		size = min(size, 8) // see marked
+	}
+	p.invoke(c, "BIST_STORED", unset, f.storedSite(size))
 }
 
 // storedSite serves all stores of a size. Size 0 is a few bits.

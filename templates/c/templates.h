@@ -57,7 +57,8 @@ bist_size bist_length_of(const void *, bist_size bist_width, bist_size bist_most
 
 BIST_WRAPPER int bist_within_member(int bist_argument, const void *bist_p, bist_size bist_n) {
     const struct bist_bounds *bist_member = &bist_calls.bounds[bist_argument];
-    return bist_member->pointer != (bist_word)bist_p || (bist_word)bist_p - bist_member->start + bist_n <= bist_member->size;
+    return bist_member->pointer != (bist_word)bist_p ||
+           (bist_n <= bist_member->size && (bist_word)bist_p - bist_member->start <= bist_member->size - bist_n);
 }
 
 BIST_WRAPPER int bist_short_is_writable(void *bist_to, bist_size bist_n) {

@@ -21,7 +21,7 @@ static struct extent within_origin(struct extent extent, const char *p, const ch
     return extent;
 }
 
-BIST_INLINE struct extent extent_of(int argument, const void *p) {
+static __attribute__((noinline)) struct extent extent_of(int argument, const void *p) {
     struct extent extent = {.room = BIST_UNBOUNDED};
     if (BIST_UNLIKELY((uintptr_t)p < NULL_PAGE_BYTES))
         extent.room = 0;
@@ -38,6 +38,22 @@ BIST_INLINE struct extent extent_of(int argument, const void *p) {
         }
     }
     return extent;
+}
+
+/* The room alone, for the calls in which nothing is wrong. */
+BIST_INLINE size_t room_of(int argument, const void *p) {
+    struct bist_object object;
+    const struct bist_bounds *passed = &bist_calls.bounds[(unsigned)argument % BIST_PASSED];
+    if (BIST_UNLIKELY((uintptr_t)p < NULL_PAGE_BYTES))
+        return 0;
+    bool known = bist_find(p, &object);
+    size_t room = known ? bist_room_in(&object, p) : BIST_UNBOUNDED;
+    if (passed->pointer != (uintptr_t)p || !passed->start || argument < 0 || passed->site != bist_current_call())
+        return room;
+    size_t offset = (uintptr_t)p - passed->start;
+    if (passed->size ? offset < passed->size : known && bist_room_in(&object, (const char *)passed->start))
+        return passed->size && passed->size - offset < room ? passed->size - offset : room;
+    return extent_of(argument, p).room;
 }
 
 static const char *callee_name(void) {
@@ -75,10 +91,10 @@ static __attribute__((cold, noinline)) size_t refuse(int argument, const void *p
     return enforced ? extent.room : size ? size : BIST_UNBOUNDED;
 }
 
-bist_size bist_room(int argument, const void *p) { return extent_of(argument, p).room; }
+bist_size bist_room(int argument, const void *p) { return room_of(argument, p); }
 
 bist_size bist_reading(int argument, const void *p, bist_size size) {
-    return BIST_UNLIKELY(size > extent_of(argument, p).room) ? refuse(argument, p, size, "reads") : size;
+    return BIST_UNLIKELY(size > room_of(argument, p)) ? refuse(argument, p, size, "reads") : size;
 }
 
 static __attribute__((cold, noinline)) void report_unset_argument(int argument, const char *p, const struct bist_object *object) {
@@ -88,7 +104,10 @@ static __attribute__((cold, noinline)) void report_unset_argument(int argument, 
 }
 
 /* A struct may have padding, or be partly set, so only the whole range counts unless the object is a plain array. */
-static __attribute__((noinline)) void check_values(int argument, const char *p, size_t size, const struct bist_object *object) {
+static __attribute__((noinline)) void check_values(int argument, const char *p, size_t size) {
+    struct bist_object found, *object = &found;
+    if (!bist_find_slot(p, object))
+        return;
     bool plain = object->slot->born && object->slot->born[1] == BIST_TRAIT_PLAIN && bist_argument(argument).target_kind != 'r';
     for (const char *at = p, *end = p + size; at < end && (at = memchr(at, BIST_UNSET_BYTE, (size_t)(end - at))); at++) {
         const char *start = at;
@@ -103,11 +122,11 @@ static __attribute__((noinline)) void check_values(int argument, const char *p, 
 }
 
 bist_size bist_using(int argument, const void *p, bist_size size) {
-    struct extent extent = extent_of(argument, p);
-    if (BIST_UNLIKELY(size > extent.room))
+    struct bist_object object;
+    if (BIST_UNLIKELY(size > room_of(argument, p)))
         return refuse(argument, p, size, "reads");
-    if (size && extent.known && extent.object.slot && !(extent.object.slot->flags & BIST_ANY_NOISE) && memchr(p, BIST_UNSET_BYTE, size))
-        check_values(argument, p, size, &extent.object);
+    if (size && bist_find_slot(p, &object) && !(object.slot->flags & BIST_ANY_NOISE) && memchr(p, BIST_UNSET_BYTE, size))
+        check_values(argument, p, size);
     return size;
 }
 
@@ -126,7 +145,7 @@ static __attribute__((cold, noinline)) size_t contain_literal_write(int argument
 }
 
 bist_size bist_writing(int argument, void *p, bist_size size) {
-    if (BIST_UNLIKELY(size > extent_of(argument, p).room))
+    if (BIST_UNLIKELY(size > room_of(argument, p)))
         size = refuse(argument, p, size, "writes");
     if (BIST_UNLIKELY((uintptr_t)p - bist_read_only_start < bist_read_only_size) && size)
         return contain_literal_write(argument, p, size);
@@ -143,7 +162,10 @@ BIST_INLINE size_t length_within(const char *p, size_t width, size_t most) {
 }
 
 /* A string that ends in markers has run into bytes that nobody set. */
-static __attribute__((cold, noinline)) int check_string_tail(int argument, const char *p, size_t bytes, const struct bist_object *object) {
+static __attribute__((cold, noinline)) int check_string_tail(int argument, const char *p, size_t bytes) {
+    struct bist_object found, *object = &found;
+    if (!bist_find_slot(p, object))
+        return 0;
     const char *start = p + bytes;
     while (start > p && (unsigned char)start[-1] == BIST_UNSET_BYTE)
         start--;
@@ -157,12 +179,11 @@ static __attribute__((cold, noinline)) int check_string_tail(int argument, const
 
 bist_size bist_string(int argument, const void *string, bist_size width, bist_size most, int *whole) {
     const char *p = string;
-    struct extent extent = extent_of(argument, p);
-    size_t fits = width == 1 || extent.room == BIST_UNBOUNDED ? extent.room : extent.room / width;
+    size_t room = room_of(argument, p), fits = width == 1 || room == BIST_UNBOUNDED ? room : room / width;
     size_t length = fits ? length_within(p, width, most < fits ? most : fits) : 0;
     int unset = 0;
-    if (length && BIST_UNLIKELY((unsigned char)p[length * width - 1] == BIST_UNSET_BYTE) && extent.known && extent.object.slot &&
-        (unset = check_string_tail(argument, p, length * width, &extent.object)) < 0)
+    if (length && BIST_UNLIKELY((unsigned char)p[length * width - 1] == BIST_UNSET_BYTE) &&
+        (unset = check_string_tail(argument, p, length * width)) < 0)
         return bist_string(argument, p, width, most, whole);
     if (BIST_UNLIKELY(length == fits && length < most)) {
         if (!unset && refuse(argument, p, 0, "reads") == BIST_UNBOUNDED)

@@ -18,11 +18,9 @@
 #define BIST_WRITABLE(lv, site) \
     BIST_IF((bist_word)&lv - bist_read_only_start < bist_read_only_size || BIST_LAST(lv) == BIST_GUARD_BYTE, site, &lv, sizeof lv)
 #define BIST_USE(form, lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP(site, &lv, sizeof lv)
-#define BIST_USE_POINTER(lv, site) BIST_USE(POINTER, lv, site)
 #define BIST_USE_OFFERED BIST_USE
 #define BIST_COPY(form, lv, unset, site) if (BIST_IS_MARKER(lv)) BIST_ASK(unset, site, &lv, sizeof lv)
-#define BIST_COPY_POINTER(lv, unset, site) BIST_COPY(POINTER, lv, unset, site)
-#define BIST_STORED(lv, unset, site) BIST_IF(BIST_LAST(lv) == BIST_UNSET_BYTE, site, &lv, unset)
+#define BIST_STORED(form, lv, unset, site) BIST_IF(BIST_LAST(lv) == BIST_UNSET_BYTE, site, &lv, unset)
 #define BIST_COPIED(lv, has_marker, origin, site) BIST_IF(has_marker, site, &lv, origin)
 
 #endif

@@ -49,35 +49,44 @@
              : : [p] "r"(&lv), [l] "m"(BIST_LAST(lv)), BIST_PLACE(lv))
 #endif
 
-/* Each form tests a value for both markers, and ends in its jump. All but the last have the value in a register. */
-#define BIST_TEST_1 "lea 6(%q[v]),%k[t];test $0xFE,%b[t];je"
-#define BIST_TEST_2 "lea 0x600(%q[v]),%k[t];test $0xFE00,%k[t];je"
-#define BIST_TEST_4 "lea 0x6000000(%q[v]),%k[t];test $0xFE000000,%k[t];je"
-#define BIST_TEST_8 "mov %[v],%[t];shr $57,%[t];cmp $0x7D,%k[t];je"
+/* The forms of the test for both markers. Where the values beyond the markers are rare, one compare will do, and the
+ * stub sorts those out. The others need a register to work in. */
+#define BIST_TEST_BYTE "cmp $0xFA,%b[v];jae"
+#define BIST_SIFT_BYTE "cmp $0xFC,%b[v];jae .Lback%=;"
+#define BIST_TEST_U32 "cmp $0xFA000000,%k[v];jae"
+#define BIST_SIFT_U32 "cmp $0xFC000000,%k[v];jae .Lback%=;"
+#define BIST_TEST_I32 "cmp $0xFC000000,%k[v];jl"
+#define BIST_SIFT_I32 "cmp $0xFA000000,%k[v];jl .Lback%=;"
+#define BIST_TEST_U64 "cmp bist_marker_range(%%rip),%[v];jae"
+#define BIST_SIFT_U64 "cmp bist_marker_range+8(%%rip),%[v];jae .Lback%=;"
+#define BIST_TEST_I64 "cmp bist_marker_range+8(%%rip),%[v];jl"
+#define BIST_SIFT_I64 "cmp bist_marker_range(%%rip),%[v];jl .Lback%=;"
 #define BIST_TEST_POINTER "test %[v],%[v];js"
-#define BIST_TEST_MEMORY "movzbl %[v],%k[t];or $1,%k[t];cmp $0xFB,%k[t];je"
-#define BIST_VALUE_1(lv) [v] "r"(lv)
-#define BIST_VALUE_2 BIST_VALUE_1
-#define BIST_VALUE_4 BIST_VALUE_1
-#define BIST_VALUE_8 BIST_VALUE_1
-#define BIST_VALUE_POINTER BIST_VALUE_1
-#define BIST_VALUE_MEMORY(lv) [v] "m"(BIST_LAST(lv))
-#define BIST_SCRATCH [t] "=&r"(bist_scratch)
+#define BIST_SIFT_POINTER BIST_SIFT_U64
+#define BIST_TEST_16 "lea 0x600(%q[v]),%%r11d;test $0xFE00,%%r11d;je"
+#define BIST_TEST_32 "lea 0x6000000(%q[v]),%%r11d;test $0xFE000000,%%r11d;je"
+#define BIST_TEST_MEMORY "movzbl %[v],%%r11d;or $1,%%r11d;cmp $0xFB,%%r11d;je"
+#define BIST_SIFT_16
+#define BIST_SIFT_32
+#define BIST_SIFT_MEMORY
+#define BIST_NEEDS_BYTE(lv) [v] "r"(lv)
+#define BIST_NEEDS_U32 BIST_NEEDS_BYTE
+#define BIST_NEEDS_I32 BIST_NEEDS_BYTE
+#define BIST_NEEDS_U64 BIST_NEEDS_BYTE
+#define BIST_NEEDS_I64 BIST_NEEDS_BYTE
+#define BIST_NEEDS_POINTER BIST_NEEDS_BYTE
+#define BIST_NEEDS_16(lv) [v] "r"(lv) : "r11"
+#define BIST_NEEDS_32 BIST_NEEDS_16
+#define BIST_NEEDS_MEMORY(lv) [v] "m"(BIST_LAST(lv)) : "r11"
+#define BIST_LOOK(form, site, more) BIST_COLD(BIST_TEST_##form, BIST_SIFT_##form BIST_STUB("lea %[m]", site) more)
 
-#define BIST_USE(form, lv, site) \
-    { bist_word bist_scratch; BIST_ASM(BIST_COLD_AT(BIST_TEST_##form, site, "") : BIST_SCRATCH : BIST_VALUE_##form(lv), BIST_PLACE(lv)); }
-#define BIST_USE_POINTER(lv, site) BIST_ASM(BIST_COLD_AT(BIST_TEST_POINTER, site, "") : : [v] "r"(lv), BIST_PLACE(lv))
+#define BIST_USE(form, lv, site) BIST_ASM(BIST_LOOK(form, site, "") : : BIST_PLACE(lv), BIST_NEEDS_##form(lv))
 /* Where weak protection may supply the value. */
-#define BIST_USE_OFFERED(form, lv, site)                                                                                              \
-    { bist_word bist_scratch;                                                                                                         \
-      BIST_ASM(BIST_COLD_AT(BIST_TEST_##form, site, "") : BIST_SCRATCH, [m] "+m"(*(char (*)[8])&lv) : BIST_VALUE_##form(lv), [b] "i"(sizeof lv)); }
-#define BIST_COPY(form, lv, unset, site)                                                                                              \
-    { bist_word bist_scratch;                                                                                                         \
-      BIST_ASM(BIST_COLD_AT(BIST_TEST_##form, site, "setc %b[c];") : BIST_SCRATCH, [c] "+r"(unset) : BIST_VALUE_##form(lv), BIST_PLACE(lv)); }
-#define BIST_COPY_POINTER(lv, unset, site) \
-    BIST_ASM(BIST_COLD_AT(BIST_TEST_POINTER, site, "setc %b[c];") : [c] "+r"(unset) : [v] "r"(lv), BIST_PLACE(lv))
-#define BIST_STORED(lv, unset, site) \
-    BIST_ASM("cmpb $0xFB,%[l];" BIST_COLD_AT("je", site, "") : : [l] "m"(BIST_LAST(lv)), [m] "m"(*(const char (*)[sizeof lv])&lv), [b] "re"(unset))
+#define BIST_USE_OFFERED(form, lv, site) \
+    BIST_ASM(BIST_LOOK(form, site, "") : [m] "+m"(*(char (*)[8])&lv) : [b] "i"(sizeof lv), BIST_NEEDS_##form(lv))
+#define BIST_COPY(form, lv, unset, site) BIST_ASM(BIST_LOOK(form, site, "setc %b[c];") : [c] "+r"(unset) : BIST_PLACE(lv), BIST_NEEDS_##form(lv))
+#define BIST_STORED(form, lv, unset, site) \
+    BIST_ASM(BIST_LOOK(form, site, "") : : [m] "m"(*(const char (*)[sizeof lv])&lv), [b] "re"(unset), BIST_NEEDS_##form(lv))
 #define BIST_COPIED(lv, has_marker, origin, site) \
     if (BIST_RARELY(has_marker)) BIST_ASM(BIST_STUB("lea %[m]", site) : : [m] "m"(lv), [b] "re"((bist_word)origin))
 

@@ -1,56 +1,57 @@
 /* The heap.
  *
- * A freed block waits in its thread's bin until a batch has gathered, ages while the next batch gathers, and then goes
- * to the world, where any thread may take it. That delays reuse, bounds what a thread holds, and takes a lock only
- * once a batch. */
+ * Each thread sweeps one span of each size class at a time, and takes the slots that are new or have been dead for
+ * long enough. Blocks that are allocated together so lie together, which the cache rewards. Freeing only marks a slot,
+ * from any thread; a span with enough dead slots joins its class's queue, to be swept again once it has aged. */
 #include <stdio.h>
 
 #include "objects.h"
 
-#define BATCH_BYTES ((size_t)128 << 10)
-#define GROWS_IN_PLACE 1024 /* smaller blocks always move, which shows up stale pointers */
+#define QUARANTINE_KILOBYTES 192 /* of a class, between freeing a block and using it again */
+#define MOST_RECENT (1u << 24)   /* the clock wraps, so a time further ahead than this is long past */
+#define GROWS_IN_PLACE 1024      /* smaller blocks always move, which shows up stale pointers */
 #define MOST_SPARE ((size_t)1 << 30)
 
-static __attribute__((noinline)) char *refill(struct bist_bin *bin, unsigned size_class) {
-    if (__atomic_load_n(&bist_world->batches[size_class], __ATOMIC_RELAXED)) {
-        bist_acquire(&bist_world->lock);
-        struct bist_batch *batch = bist_world->batches[size_class];
-        char *blocks = batch ? batch->blocks : NULL;
-        if (batch) {
-            bist_world->batches[size_class] = batch->next;
-            batch->next = bist_world->spare_batches;
-            bist_world->spare_batches = batch;
-        }
-        bist_release(&bist_world->lock);
-        if (blocks)
-            return blocks;
-    }
-    if (!bin->carving || bin->carved == bin->carving->count) {
-        bist_world->heap_used = true;
-        bin->carved = 0;
-        if (!(bin->carving = bist_new_span(BIST_HEAP, size_class)))
-            return NULL;
-    }
-    bist_guard_slot(bin->carving, bin->carved);
-    return bin->carving->first + bin->carved++ * bin->carving->stride;
+BIST_INLINE bool is_worth_sweeping(const struct bist_span *span, uint32_t freed) { return freed * 3 >= span->count; }
+
+static __attribute__((noinline)) void enqueue_span(struct bist_span *span) {
+    if (__atomic_exchange_n(&span->taken, true, __ATOMIC_ACQ_REL))
+        return;
+    struct bist_queue *queue = &bist_world->queues[span->size_class];
+    bist_acquire(&bist_world->lock);
+    span->queued_at = queue->clock;
+    span->next_in_list = NULL;
+    *(queue->first ? &queue->last->next_in_list : &queue->first) = span;
+    queue->last = span;
+    bist_release(&bist_world->lock);
 }
 
-static __attribute__((noinline)) void rotate_batches(struct bist_bin *bin, unsigned size_class) {
-    char *aged = bin->aging;
-    bin->aging = bin->waiting;
-    bin->waiting = NULL;
-    bin->waiting_bytes = 0;
-    if (!aged)
-        return;
+/* Threads that free at once may lose counts, so a span is counted afresh when its sweep ends. */
+static void end_sweep(struct bist_span *span) {
+    uint32_t freed = 0;
+    for (uint32_t i = 0; i < span->count; i++)
+        freed += span->slots[i].state == BIST_DEAD;
+    __atomic_store_n(&span->freed, freed, __ATOMIC_RELAXED);
+    __atomic_store_n(&span->taken, false, __ATOMIC_RELEASE);
+    if (is_worth_sweeping(span, freed))
+        enqueue_span(span);
+}
+
+static __attribute__((noinline)) bool next_sweep(struct bist_bin *bin, unsigned size_class) {
+    struct bist_queue *queue = &bist_world->queues[size_class];
+    if (bin->span)
+        end_sweep(bin->span);
     bist_acquire(&bist_world->lock);
-    struct bist_batch *batch = bist_world->spare_batches;
-    if (batch)
-        bist_world->spare_batches = batch->next;
-    if (batch || (batch = bist_private_memory(sizeof *batch))) {
-        *batch = (struct bist_batch){aged, bist_world->batches[size_class]};
-        __atomic_store_n(&bist_world->batches[size_class], batch, __ATOMIC_RELAXED);
-    }
+    __atomic_store_n(&queue->clock, queue->clock + (uint32_t)(bin->allocated * bist_stride_of(size_class) / 1024), __ATOMIC_RELAXED);
+    uint32_t newest = queue->clock - QUARANTINE_KILOBYTES;
+    struct bist_span *span = queue->first && (int32_t)(newest - queue->first->queued_at) >= 0 ? queue->first : NULL;
+    if (span)
+        queue->first = span->next_in_list;
     bist_release(&bist_world->lock);
+    if (!span && (span = bist_new_span(BIST_HEAP, size_class)))
+        span->taken = bist_world->heap_used = true;
+    *bin = (struct bist_bin){.span = span, .count = span ? span->count : 0, .newest = newest};
+    return span;
 }
 
 BIST_INLINE char *remember(struct bist_thread *thread, struct bist_span *span, struct bist_slot *slot, char *block) {
@@ -81,15 +82,24 @@ BIST_INLINE char *take_block(size_t size, size_t alignment) {
     struct bist_thread *thread = bist_thread();
     unsigned size_class = bist_class_of(size + padding);
     struct bist_bin *bin = &thread->bins[size_class];
-    char *block = bin->ready;
-    if (BIST_UNLIKELY(!block) && !(block = refill(bin, size_class))) {
-        errno = ENOMEM;
-        return NULL;
+    struct bist_slot *slot;
+    size_t index;
+    for (;;) {
+        if (BIST_UNLIKELY(bin->next == bin->count) && !next_sweep(bin, size_class)) {
+            errno = ENOMEM;
+            return NULL;
+        }
+        slot = &bin->span->slots[index = bin->next++];
+        uint8_t state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+        if (state == BIST_DEAD && slot->freed_at - bin->newest - 1 > MOST_RECENT)
+            break;
+        if (state == BIST_UNUSED) {
+            bist_guard_slot(bin->span, index);
+            break;
+        }
     }
-    struct bist_span *span = bist_span_at(block);
-    size_t index = bist_slot_index(span, block);
-    struct bist_slot *slot = &span->slots[index];
-    bin->ready = slot->next;
+    struct bist_span *span = bin->span;
+    bin->allocated++;
     slot->born = slot->caller = NULL;
     return remember(thread, span, slot, bist_occupy(span, index, size, padding ? padding : 1, BIST_EXPOSED));
 }
@@ -151,19 +161,21 @@ BIST_INLINE size_t size_of_last(const struct bist_thread *thread) {
     return thread->last_span->stride - (size_t)thread->last_slot->lead * 16 - thread->last_slot->slack;
 }
 
-BIST_INLINE void release_block(struct bist_thread *thread, struct bist_span *span, struct bist_slot *slot, char *block, size_t size, bist_site site) {
+BIST_INLINE void release_block(struct bist_span *span, struct bist_slot *slot, char *block, size_t size, bist_site site) {
     slot->died = site;
     if (BIST_UNLIKELY(!span->size_class)) {
         bist_retire_large(span);
         return;
     }
-    struct bist_bin *bin = &thread->bins[span->size_class];
-    slot->state = BIST_DEAD;
-    slot->next = bin->waiting;
-    bin->waiting = block;
     bist_fill(block, BIST_GUARD_BYTE, size);
-    if (BIST_UNLIKELY((bin->waiting_bytes += (uint32_t)span->stride) >= BATCH_BYTES))
-        rotate_batches(bin, span->size_class);
+    slot->freed_at = __atomic_load_n(&bist_world->queues[span->size_class].clock, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->state, BIST_DEAD, __ATOMIC_RELEASE);
+    if (__atomic_load_n(&span->taken, __ATOMIC_RELAXED))
+        return;
+    uint32_t freed = __atomic_load_n(&span->freed, __ATOMIC_RELAXED) + 1;
+    __atomic_store_n(&span->freed, freed, __ATOMIC_RELAXED);
+    if (BIST_UNLIKELY(is_worth_sweeping(span, freed)))
+        enqueue_span(span);
 }
 
 /* Whether the block is live, and the thread's last. */
@@ -181,7 +193,7 @@ void bist_heap_free(void *block) {
     if (!prepare_release(thread, block))
         return;
     thread->last_block = NULL;
-    release_block(thread, thread->last_span, thread->last_slot, block, size_of_last(thread), thread->freeing);
+    release_block(thread->last_span, thread->last_slot, block, size_of_last(thread), thread->freeing);
 }
 
 static bool resize_in_place(struct bist_thread *thread, size_t old_size, size_t size) {
@@ -221,7 +233,7 @@ void *bist_heap_reallocate(void *old, size_t size) {
         memcpy(block, old, size < old_size ? size : old_size);
         if (size > old_size)
             bist_freshen(block + old_size, size - old_size);
-        release_block(thread, span, slot, old, old_size, site);
+        release_block(span, slot, old, old_size, site);
     }
     thread->last_slot->flags = (uint8_t)flags;
     return block;

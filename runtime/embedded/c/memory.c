@@ -25,6 +25,12 @@ void *bist_map_aligned(size_t size, size_t alignment) {
     return mapped + lead;
 }
 
+void bist_prefer_huge_pages(char *base, size_t size) {
+    int saved = errno;
+    madvise(base, size, MADV_HUGEPAGE);
+    errno = saved;
+}
+
 static struct bist_span **leaf_for(uint64_t address) {
     struct bist_span ***entry = &bist_world->map[address >> 32], **leaf = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
     if (leaf)
@@ -63,6 +69,8 @@ static void *take(uintptr_t *cursor, size_t size) {
         if (__atomic_compare_exchange_n(cursor, &at, at + size, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
             return (void *)at;
     char *arena = map_private(ARENA, ARENA);
+    if (arena && at)
+        bist_prefer_huge_pages(arena, ARENA); /* a small program stays small */
     if (arena)
         __atomic_store_n(cursor, (uintptr_t)arena + size, __ATOMIC_RELAXED);
     return arena;

@@ -60,7 +60,10 @@ struct bist_slot {
         bist_site died;   /* of a freed block */
         char **handle;    /* of a local */
     };
-    char *next;     /* in a list of the heap; on the side stack, the slot's own memory */
+    union {
+        char *next;        /* on the side stack, the slot's own memory; in the leak search, the next block to read */
+        uint32_t freed_at; /* by its class's clock */
+    };
     uint32_t slack; /* the guard after the object */
     uint16_t lead;  /* 16-byte units before it, for alignment */
     uint8_t state, flags;
@@ -72,6 +75,9 @@ struct bist_span {
     uint64_t reciprocal; /* 2^40 / stride, rounded up */
     uint32_t count;
     uint8_t kind, size_class; /* class 0 is a large span */
+    bool taken;               /* a thread allocates from it, or it waits in its class's queue */
+    uint32_t freed;           /* about how many of its slots are dead */
+    uint32_t queued_at;
     struct bist_span *next_in_world, *next_in_list;
     char *base;
     size_t bytes;
@@ -85,9 +91,10 @@ struct bist_module {
     struct bist_module *next;
 };
 
-struct bist_batch {
-    char *blocks;
-    struct bist_batch *next;
+/* The spans of a size class that have room, oldest first. Its clock counts the kilobytes that have been allocated. */
+struct bist_queue {
+    struct bist_span *first, *last;
+    uint32_t clock;
 };
 
 #define BIST_REPORTED 8192
@@ -99,8 +106,8 @@ struct bist_world {
     struct bist_pools *pools; /* null until a project's pool allocator is used */
     struct bist_thread *threads, *next_to_probe;
     uintptr_t span_cursor, private_cursor;
-    bist_lock lock; /* guards the batches and the spare spans */
-    struct bist_batch *batches[BIST_CLASSES], *spare_batches;
+    bist_lock lock; /* guards the queues and the spare spans */
+    struct bist_queue queues[BIST_CLASSES];
     struct bist_span *retired[BIST_RETIRED], *spare_spans;
     unsigned next_retired;
     bool failed, forks_watched, data_lost, exiting, has_executable, heap_used, searched, search_complete;
@@ -116,9 +123,8 @@ struct bist_thread {
     struct bist_slot *last_slot;
     bist_site freeing;
     struct bist_bin {
-        char *ready, *aging, *waiting;
-        struct bist_span *carving;
-        uint32_t waiting_bytes, carved;
+        struct bist_span *span;
+        uint32_t next, count, allocated, newest; /* only slots that were freed by `newest` may be used again */
     } bins[BIST_CLASSES];
     struct bist_slot *cursors[BIST_CLASSES]; /* the next slot of each ring */
     struct bist_ring {
@@ -266,6 +272,7 @@ BIST_INLINE char *bist_occupy(struct bist_span *span, size_t index, size_t size,
 void bist_join_world(void);
 struct bist_world *bist_new_world(void);
 void *bist_map_aligned(size_t size, size_t alignment);
+void bist_prefer_huge_pages(char *base, size_t size);
 void *bist_span_memory(size_t size);
 bool bist_chart(char *base, size_t size, struct bist_span *span);
 struct bist_span *bist_new_span(enum bist_kind kind, unsigned size_class);
@@ -300,6 +307,7 @@ enum bist_check {
     BIST_CHECK_USE = 'u',      /* address, size: the last byte is either marker */
     BIST_CHECK_COPY = 'c',     /* the same; the result says whether the value is unset */
     BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
+    BIST_CHECK_NOISE = 'S',    /* address: what was stored may hold markers, and cannot be read back */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
     BIST_CHECK_NULL = 'n',
     BIST_CHECK_REACH = 'x',    /* pointer, offset of the last byte */

@@ -4,6 +4,7 @@
 #include "objects.h"
 
 #define FRESH_HEAD ((size_t)64 << 10) /* of a large object, only the edges are filled */
+#define HUGE_PAGE ((size_t)2 << 20)
 #define LARGE_GUARD 4096
 #define MOST_RETIRED_BYTES ((size_t)1 << (sizeof(void *) > 4 ? 28 : 24))
 
@@ -65,7 +66,12 @@ struct bist_span *bist_new_large(enum bist_kind kind, size_t size, size_t spare,
     if (size > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 4)
         return NULL;
     size_t lead = alignment > LARGE_GUARD ? alignment : LARGE_GUARD, bytes = in_granules(lead + size + spare + LARGE_GUARD);
-    char *base = bist_map_aligned(bytes, alignment > BIST_GRANULE ? alignment : BIST_GRANULE);
+    /* A block of a few huge pages is most likely used in full; a vast one may be sparse. */
+    bool huge = size >= HUGE_PAGE && size <= 32 * HUGE_PAGE;
+    size_t boundary = huge ? HUGE_PAGE : BIST_GRANULE;
+    char *base = bist_map_aligned(bytes, alignment > boundary ? alignment : boundary);
+    if (base && huge)
+        bist_prefer_huge_pages(base, lead + size);
     struct bist_span *span = base ? large_record() : NULL;
     if (!span)
         return NULL;

@@ -4,6 +4,9 @@
 #if defined __x86_64__ && defined __LP64__
 #include <cpuid.h>
 
+/* The 64-bit values that end in a marker run from the first of these to below the second. */
+__attribute__((used, visibility("hidden"))) const uint64_t bist_marker_range[] = {(uint64_t)BIST_GUARD_BYTE << 56, (uint64_t)(BIST_UNSET_BYTE + 1) << 56};
+
 __attribute__((used, visibility("hidden"))) bool bist_has_xsave;
 
 BIST_AT_START static void detect_xsave(void) {

@@ -70,6 +70,13 @@ BIST_LEAN BIST_INLINE enum verdict triage_access(bist_site site, const char *p, 
     return *site == BIST_CHECK_COPY ? VERDICT_YES : VERDICT_FAULT;
 }
 
+/* A size of 0 is a few bits. Only those, or a wide value that ends in a single marker, are sure to make no word of them. */
+BIST_LEAN BIST_INLINE void note_store(const unsigned char *p, size_t size) {
+    struct bist_object object;
+    if (p[size ? size - 1 : 0] == BIST_UNSET_BYTE && bist_find_slot(p, &object))
+        bist_flag(object.slot, size && (size < 4 || p[size - 2] == BIST_UNSET_BYTE) ? BIST_NOISY : BIST_NOISY_BYTES);
+}
+
 BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first, uintptr_t second) {
     struct bist_object object;
     switch (*site) {
@@ -84,9 +91,12 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
         /* The end of an object is still in it. */
         return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
     case BIST_CHECK_STORED:
-        /* Only a few bits, or a wide value that ends in a single marker, are sure to make no word of them. */
-        if (!(unsigned char)second && bist_find_slot((const char *)first, &object))
-            bist_flag(object.slot, site[1] && (site[1] < 4 || ((const unsigned char *)first)[site[1] - 2] == BIST_UNSET_BYTE) ? BIST_NOISY : BIST_NOISY_BYTES);
+        if (!(unsigned char)second)
+            note_store((const unsigned char *)first, (size_t)site[1]);
+        return VERDICT_NO;
+    case BIST_CHECK_NOISE:
+        if (bist_find_slot((const char *)first, &object))
+            bist_flag(object.slot, BIST_NOISY);
         return VERDICT_NO;
     case BIST_CHECK_COPIED:
         bist_note_copy((const char *)first, (unsigned char)site[1], second);
