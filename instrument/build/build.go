@@ -174,7 +174,7 @@ func (b *Builder) Link(ctx context.Context, objects ...*Object) (*Program, error
 		}
 	}
 	arguments = slices.Concat(arguments, b.linkFlags, []string{"-w", "-lm", "-pthread", "-o", program.Path})
-	return program, runCompiler(ctx, source, library.LinkArguments(arguments, !b.options.CoverageOnly))
+	return program, Compiler(ctx, source, library.LinkArguments(arguments, !b.options.CoverageOnly))
 }
 
 // Program compiles the sources and links all of them. The error joins those of the sources that failed.

@@ -69,7 +69,7 @@ func (j Job) Run(ctx context.Context, scratch string) error {
 		return err
 	}
 	// Link-time optimization would hide the runtime's symbols from the linker until too late.
-	return runCompiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
+	return Compiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
 		"-w", "-fno-lto", "-fdebug-prefix-map=" + dir + "=" + filepath.Dir(source.Path),
 		j.Stage, "-x", "c", path, "-o", j.Output,
 	}))
@@ -90,8 +90,8 @@ func CompilerCommand(ctx context.Context, compiler, arguments []string) *exec.Cm
 	return command
 }
 
-// runCompiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
-func runCompiler(ctx context.Context, source preproc.Source, arguments []string) error {
+// Compiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
+func Compiler(ctx context.Context, source preproc.Source, arguments []string) error {
 	command := CompilerCommand(ctx, source.Compiler, arguments)
 	var messages strings.Builder
 	command.Dir, command.Stdout, command.Stderr = source.Dir, os.Stdout, &messages
