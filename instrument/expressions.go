@@ -129,7 +129,7 @@ func (f *function) initializer(e *syntax.Expr, u use) string {
 // mayBeUnset reports whether a copy has a source that can tell of an unset value.
 func (f *function) mayBeUnset(e *syntax.Expr) (may bool) {
 	proof.Sources(e, func(source *syntax.Expr) {
-		if a := f.Accesses[source]; a != nil && a.Role == proof.Copy && !a.Set && f.ClassOf(source) != proof.Untracked {
+		if a := f.Accesses[source]; a != nil && a.Role == proof.Copy && !a.Set && f.ClassOf(source) != proof.Untracked && source.Type.Kind != syntax.Pointer {
 			may = true
 		}
 		may = may || source.Kind == syntax.Call && source.Type.IsRecord()

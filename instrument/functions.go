@@ -128,7 +128,7 @@ func (f *function) declareCompanions() {
 	}
 	for _, s := range slices.Concat(f.Params, f.Locals) {
 		switch {
-		case !f.Tracked[s]:
+		case !f.Tracked[s] || s.Type.Kind == syntax.Pointer:
 		case f.Class(s) == proof.Plain:
 			f.companions[s] = f.name(s.Name + "_unset")
 			f.prologue.add(qualifier, "char ", f.companions[s], " = ", strconv.Itoa(int(syntax.Truth(s.Storage == syntax.Local))))

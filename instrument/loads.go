@@ -43,8 +43,10 @@ func (f *function) checkValue(c *code, p *place, access *proof.Access, unset str
 		f.checkPart(c, p, access, uses, unset)
 	case p.class == proof.Untracked:
 	case p.Type.IsRecord():
-		if !access.Valid && p.Type.Size > 0 {
+		if !access.Valid && p.Type.Size > narrowestGuard {
 			c.invoke("BIST_GUARDED_WHOLE", p.lv, f.accessSite(p, access))
+		} else if !access.Valid && p.Type.Size > 0 {
+			c.invoke("BIST_GUARDED", p.lv, f.accessSite(p, access))
 		}
 		if unset != "" {
 			c.add(unset, " = (bist_word)&", p.lv)
@@ -133,6 +135,8 @@ func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses boo
 	case unset != "":
 		p.invoke(c, "BIST_COPY", unset, f.site(checkCopy, p.trait(access), p.Expr, ""))
 	case access.Valid || writesText:
+	case p.Type.Kind == syntax.Pointer && !access.Role.Writes():
+		p.invoke(c, "BIST_READ", f.accessSite(p, access))
 	default:
 		c.invoke("BIST_GUARDED", p.marked(), f.accessSite(p, access))
 	}
@@ -147,6 +151,10 @@ func (f *function) variableSite(kind check, p *place, access *proof.Access) stri
 
 func (f *function) checkVariable(c *code, p *place, access *proof.Access, uses bool, unset string) {
 	switch flag := f.companions[p.Root().Symbol]; {
+	case uses && p.Type.Kind == syntax.Pointer:
+		if f.Tracked[p.Root().Symbol] {
+			c.invoke("BIST_POINTER_SET", p.lv, f.variableSite(checkVariable, p, access))
+		}
 	case flag == "":
 	case uses:
 		c.invoke("BIST_SET", flag, f.variableSite(checkVariable, p, access))

@@ -265,6 +265,8 @@ func (f *function) declarator(d *syntax.Declarator) (edits []edit, declarators, 
 		declarators = f.entering(s)
 	}
 	switch {
+	case d.Init == nil && class == proof.Plain && f.Tracked[s] && s.Type.Kind == syntax.Pointer:
+		return []edit{insertion(d.Last+1, " = (__typeof__("+s.Name+"))BIST_UNSET_POINTER")}, "", ""
 	case d.Init == nil && class == proof.Plain && companion != "":
 		value := invocation("BIST_UNSET_VALUE", s.Name)
 		if s.Type.Kind == syntax.Bool {

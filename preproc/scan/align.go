@@ -9,7 +9,7 @@ import (
 )
 
 // align gives the tokens of the project's files their true places.
-func align(unit *syntax.Unit, macros map[string]macroForm) {
+func align(unit *syntax.Unit, macros map[string]macroForm, systemMacros map[string]bool) {
 	for _, name := range []string{"__LINE__", "__FILE__", "__DATE__", "__TIME__", "__COUNTER__", "__BASE_FILE__", "__FILE_NAME__"} {
 		macros[name] = objectLike
 	}
@@ -20,7 +20,7 @@ func align(unit *syntax.Unit, macros map[string]macroForm) {
 			originals[i] = readOriginal(file)
 		}
 	}
-	m := &matcher{macros: macros, failed: map[[2]int]bool{}}
+	m := &matcher{macros: macros, systemMacros: systemMacros, failed: map[[2]int]bool{}}
 	for tokens := unit.Tokens; len(tokens) > 0; {
 		first, count := tokens[0], 1
 		if original := originals[first.File]; original != nil && first.Kind != syntax.Directive {
@@ -41,12 +41,13 @@ func align(unit *syntax.Unit, macros map[string]macroForm) {
 
 // matcher matches a passage of source with its expansion, like a glob in which each macro call is a star.
 type matcher struct {
-	macros   map[string]macroForm
-	written  []sourceToken
-	expanded []syntax.Token
-	balanced bool // a macro must expand to balanced brackets
-	failed   map[[2]int]bool
-	budget   int
+	macros       map[string]macroForm
+	systemMacros map[string]bool
+	written      []sourceToken
+	expanded     []syntax.Token
+	balanced     bool // a macro must expand to balanced brackets
+	failed       map[[2]int]bool
+	budget       int
 }
 
 // passage returns the tokens of the logical line that holds a line, and of those that its macro calls run on to.
@@ -163,6 +164,7 @@ func (m *matcher) placeCall(call []sourceToken, expansion []syntax.Token) {
 	for i := range expansion {
 		put(&expansion[i], call, true)
 		expansion[i].Asserted = call[0].text == "assert"
+		expansion[i].System = expansion[i].System || m.systemMacros[call[0].text]
 	}
 	pieces := m.argumentPieces(call)
 	const mostComparisons = 1 << 22
@@ -175,6 +177,7 @@ func (m *matcher) placeCall(call []sourceToken, expansion []syntax.Token) {
 				slices.EqualFunc(piece, expansion[e:e+len(piece)], func(w sourceToken, t syntax.Token) bool { return w.text == t.Text }) {
 				for i := range piece {
 					put(&expansion[e+i], piece[i:i+1], false)
+					expansion[e+i].System = expansion[e+i].System && !m.systemMacros[call[0].text]
 				}
 				e += len(piece) - 1
 				break

@@ -24,6 +24,8 @@ type reader struct {
 	dir    string
 	files  map[string]int32
 	macros map[string]macroForm
+	// systemMacros holds those that a system header defined last; clang does not mark their expansions.
+	systemMacros map[string]bool
 
 	file, line int32
 	system     bool
@@ -36,10 +38,10 @@ func Tokens(expanded, dir string) *syntax.Unit {
 		unit:   &syntax.Unit{Tokens: make([]syntax.Token, 0, len(expanded)/8), Predefined: map[string]syntax.Macro{}},
 		dir:    dir,
 		files:  map[string]int32{},
-		macros: map[string]macroForm{},
+		macros: map[string]macroForm{}, systemMacros: map[string]bool{},
 	}
 	r.read(expanded)
-	align(r.unit, r.macros)
+	align(r.unit, r.macros, r.systemMacros)
 	markAssertions(r.unit.Tokens)
 	return r.unit
 }
@@ -104,6 +106,9 @@ func (r *reader) define(definition string) {
 	end := wordEnd(definition, 0)
 	name, macro := definition[:end], syntax.Macro{CommandLine: strings.HasPrefix(r.pseudoFile, "<command")}
 	r.macros[name] = objectLike
+	if _, clang := r.unit.Predefined["__clang__"]; clang {
+		r.systemMacros[name] = r.system && r.pseudoFile == ""
+	}
 	if byteAt(definition, end) == '(' {
 		r.macros[name] = functionLike
 		macro.Params = definition[end : strings.IndexByte(definition, ')')+1]

@@ -28,7 +28,7 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
 
 /* Each checked function leaves a mark for the linker, by which its callers in other units know it. */
 #define BIST_MARK(function) bist_checks_##function __attribute__((weak, visibility("hidden")))
-#define BIST_UNCHECKED(function) (!&bist_checks_##function)
+#define BIST_UNCHECKED(function) BIST_RARELY(!&bist_checks_##function)
 
 #define BIST_PASS_BOUNDS(argument, p, start, size, site) \
     bist_calls.bounds[argument % BIST_PASSED] = (struct bist_bounds){BIST_SITE(site), (bist_word)p, start, size}
@@ -67,6 +67,8 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 #define BIST_UNSET_VALUE(x) \
     ((union { unsigned long long bist_bits[2]; __typeof__(x) bist_as; }){{0xFBFBFBFBFBFBFBFBULL, 0xFBFBFBFBFBFBFBFBULL}}).bist_as
 #define BIST_FILL(x) __builtin_memset((void *)&x, BIST_UNSET_BYTE, sizeof x)
+/* No pointer equals the marker, so one needs no flag. */
+#define BIST_UNSET_POINTER ((bist_word)0xFBFBFBFBFBFBFBFBULL)
 #define BIST_SET(unset, site) BIST_IF(unset, site, BIST_OWN_FILL, 0)
 /* `whole` is the part itself, or the union that holds it. A lone byte of a copy may be a piece of anything. */
 #define BIST_PART_UNSET(lv, whole, origin)                                                                          \

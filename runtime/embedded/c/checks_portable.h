@@ -12,12 +12,15 @@
     if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].bytes) && BIST_TRAP(site, from, (bist_word)p - from)) \
     stray = stray ? stray : from
 
+#define BIST_POINTER_SET(p, site) BIST_SET((bist_word)p == BIST_UNSET_POINTER, site)
+
 #define BIST_IS_MARKER(lv) BIST_RARELY(BIST_LAST(lv) >> 1 == BIST_GUARD_BYTE >> 1)
 #define BIST_GUARDED(lv, site) BIST_IF(BIST_LAST(lv) == BIST_GUARD_BYTE, site, &lv, sizeof lv)
 #define BIST_GUARDED_WHOLE(lv, site) BIST_IF(BIST_LAST(lv) == BIST_GUARD_BYTE || BIST_BYTE(&lv, 0) == BIST_GUARD_BYTE, site, &lv, sizeof lv)
 #define BIST_WRITABLE(lv, site) \
     BIST_IF((bist_word)&lv - bist_read_only_start < bist_read_only_size || BIST_LAST(lv) == BIST_GUARD_BYTE, site, &lv, sizeof lv)
 #define BIST_USE(form, lv, site) if (BIST_IS_MARKER(lv)) BIST_TRAP(site, &lv, sizeof lv)
+#define BIST_READ(form, lv, site) BIST_GUARDED(lv, site)
 #define BIST_USE_OFFERED BIST_USE
 #define BIST_COPY(form, lv, unset, site) if (BIST_IS_MARKER(lv)) BIST_ASK(unset, site, &lv, sizeof lv)
 #define BIST_STORED(form, lv, unset, site) BIST_IF(BIST_LAST(lv) == BIST_UNSET_BYTE, site, &lv, unset)

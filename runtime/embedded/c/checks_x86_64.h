@@ -23,15 +23,21 @@
 #define BIST_ASK(answer, site, first, second) \
     BIST_ASM(BIST_STUB("mov %q[a]", site) "setc %b[c]" : [c] "=r"(answer) : BIST_OPERANDS(first, second))
 
-#define BIST_AHEAD(p, lv, site)                                                   \
-    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_STUB("mov %[a]", site))      \
-             : : [a] "r"(p), [b] "r"(BIST_LAST_OFFSET(p, lv)), [r] "m"(bist_ahead[BIST_REACH_OF(p)]))
+/* A scalar that starts within reach ends within the guard, so the offset that its access needs anyway will do. */
+#define BIST_TAIL(lv) (sizeof lv > 8 ? 0 : sizeof lv - 1)
+#define BIST_AHEAD(p, lv, site)                                                                          \
+    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_STUB("addq %[t],8(%%rsp);mov %[a]", site))          \
+             : : [a] "r"(p), [b] "r"(BIST_LAST_OFFSET(p, lv) - BIST_TAIL(lv)), [t] "i"(BIST_TAIL(lv)), [r] "m"(bist_ahead[BIST_REACH_OF(p)]))
 #define BIST_BEHIND(p, lv, site)                                                             \
     BIST_ASM("cmpl %k[n],%[r];" BIST_COLD("jb", BIST_STUB("mov %[a]", site))                 \
              : : [a] "r"(p), [b] "re"(BIST_LAST_OFFSET(p, lv)), [n] "re"(-BIST_LAST_OFFSET(p, lv)), [r] "m"(bist_behind[BIST_REACH_OF(p)]))
 #define BIST_LEAP(p, from, stray, sign, reaches, site)                                                                               \
     BIST_ASM("cmp %[r],%k[n];" BIST_COLD("ja", BIST_STUB("mov %[a]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];")           \
              : [s] "+&r"(stray) : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(sign((bist_word)p - from)), [r] "m"(reaches[BIST_REACH_OF(from)]))
+
+#define BIST_POINTER_SET(p, site)                                                                                                  \
+    BIST_ASM("test %[v],%[v];" BIST_COLD("js", "cmp bist_marker_range+16(%%rip),%[v];jne .Lback%=;" BIST_STUB("mov $1", site)) \
+             : : [v] "r"(p), [b] "i"(0))
 
 /* The slow path reads the access and the run that follows it, so those stores must have been made. */
 #define BIST_PLACE(lv) [m] "m"(*(const char (*)[8])&lv), [b] "i"(sizeof lv)
@@ -81,6 +87,8 @@
 #define BIST_LOOK(form, site, more) BIST_COLD(BIST_TEST_##form, BIST_SIFT_##form BIST_STUB("lea %[m]", site) more)
 
 #define BIST_USE(form, lv, site) BIST_ASM(BIST_LOOK(form, site, "") : : BIST_PLACE(lv), BIST_NEEDS_##form(lv))
+#define BIST_READ(form, lv, site) \
+    BIST_ASM(BIST_COLD(BIST_TEST_##form, "cmpb $0xFA,%[l];jne .Lback%=;" BIST_STUB("lea %[m]", site)) : : [l] "m"(BIST_LAST(lv)), BIST_PLACE(lv), BIST_NEEDS_##form(lv))
 /* Where weak protection may supply the value. */
 #define BIST_USE_OFFERED(form, lv, site) \
     BIST_ASM(BIST_LOOK(form, site, "") : [m] "+m"(*(char (*)[8])&lv) : [b] "i"(sizeof lv), BIST_NEEDS_##form(lv))

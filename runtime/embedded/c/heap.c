@@ -4,6 +4,7 @@
  * long enough. Blocks that are allocated together so lie together, which the cache rewards. Freeing only marks a slot,
  * from any thread; a span with enough dead slots joins its class's queue, to be swept again once it has aged. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "objects.h"
 
@@ -230,7 +231,9 @@ void *bist_heap_reallocate(void *old, size_t size) {
     if (!resize_in_place(thread, old_size, size)) {
         if (!(block = size > BIST_LARGE ? take_large(size, size / 4 < MOST_SPARE ? size / 4 : MOST_SPARE, 1) : take_block(size, 1)))
             return NULL;
-        memcpy(block, old, size < old_size ? size : old_size);
+        size_t kept = size < old_size ? size : old_size;
+        size_t moved = size > BIST_LARGE && !span->size_class && !((uintptr_t)block % (uintptr_t)getpagesize()) ? bist_move_pages(block, old, kept) : 0;
+        memcpy(block + moved, (char *)old + moved, kept - moved);
         if (size > old_size)
             bist_freshen(block + old_size, size - old_size);
         release_block(span, slot, old, old_size, site);

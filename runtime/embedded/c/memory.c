@@ -25,6 +25,19 @@ void *bist_map_aligned(size_t size, size_t alignment) {
     return mapped + lead;
 }
 
+/* Moves the whole pages of a range, and returns how many bytes that was. The old addresses stay reserved. */
+size_t bist_move_pages(char *to, char *from, size_t size) {
+    enum { MAY_MOVE = 1, FIXED = 2, DONT_UNMAP = 4 };
+    int saved = errno;
+    size &= -(size_t)getpagesize();
+    long result = syscall(SYS_mremap, from, size, size, MAY_MOVE | FIXED | DONT_UNMAP, to);
+    /* A failed call may have unmapped the target. */
+    if (result == -1 && mmap(to, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        __builtin_trap();
+    errno = saved;
+    return result == -1 ? 0 : size;
+}
+
 void bist_prefer_huge_pages(char *base, size_t size) {
     int saved = errno;
     madvise(base, size, MADV_HUGEPAGE);

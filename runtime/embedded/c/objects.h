@@ -272,6 +272,7 @@ BIST_INLINE char *bist_occupy(struct bist_span *span, size_t index, size_t size,
 void bist_join_world(void);
 struct bist_world *bist_new_world(void);
 void *bist_map_aligned(size_t size, size_t alignment);
+size_t bist_move_pages(char *to, char *from, size_t size);
 void bist_prefer_huge_pages(char *base, size_t size);
 void *bist_span_memory(size_t size);
 bool bist_chart(char *base, size_t size, struct bist_span *span);

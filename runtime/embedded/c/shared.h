@@ -9,6 +9,7 @@ typedef __UINTPTR_TYPE__ bist_word;
 #define BIST_CALL_RING 256
 #define BIST_PASSED 4
 struct bist_calls {
+    const char *volatile sites[BIST_CALL_RING];
     volatile bist_word depth;
     /* Where a struct that is passed or returned was copied from: see BIST_OWN_FILL. The last is the result's. */
     bist_word origins[BIST_PASSED + 1];
@@ -18,7 +19,6 @@ struct bist_calls {
         const char *site;
         bist_word pointer, start, size;
     } bounds[BIST_PASSED];
-    const char *volatile sites[BIST_CALL_RING];
 };
 extern __thread struct bist_calls bist_calls __attribute__((visibility("default")));
 

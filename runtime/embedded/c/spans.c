@@ -66,8 +66,8 @@ struct bist_span *bist_new_large(enum bist_kind kind, size_t size, size_t spare,
     if (size > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 4)
         return NULL;
     size_t lead = alignment > LARGE_GUARD ? alignment : LARGE_GUARD, bytes = in_granules(lead + size + spare + LARGE_GUARD);
-    /* A block of a few huge pages is most likely used in full; a vast one may be sparse. */
-    bool huge = size >= HUGE_PAGE && size <= 32 * HUGE_PAGE;
+    /* A block of a few huge pages is most likely used in full; a vast one may be sparse, and a growing one will move. */
+    bool huge = !spare && size >= HUGE_PAGE && size <= 32 * HUGE_PAGE;
     size_t boundary = huge ? HUGE_PAGE : BIST_GRANULE;
     char *base = bist_map_aligned(bytes, alignment > boundary ? alignment : boundary);
     if (base && huge)

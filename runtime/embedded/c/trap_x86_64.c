@@ -4,8 +4,9 @@
 #if defined __x86_64__ && defined __LP64__
 #include <cpuid.h>
 
-/* The 64-bit values that end in a marker run from the first of these to below the second. */
-__attribute__((used, visibility("hidden"))) const uint64_t bist_marker_range[] = {(uint64_t)BIST_GUARD_BYTE << 56, (uint64_t)(BIST_UNSET_BYTE + 1) << 56};
+/* The 64-bit values that end in a marker run from the first of these to below the second. The third is unset. */
+__attribute__((used, visibility("hidden"))) const uint64_t bist_marker_range[] = {
+    (uint64_t)BIST_GUARD_BYTE << 56, (uint64_t)(BIST_UNSET_BYTE + 1) << 56, UINT64_MAX / 255 * BIST_UNSET_BYTE};
 
 __attribute__((used, visibility("hidden"))) bool bist_has_xsave;
 
