@@ -19,7 +19,7 @@ const expectation = "bist_expect"
 // addBranches adds the outcomes of the decisions and switches that the user wrote.
 func (f *function) addBranches() {
 	blocks := map[*syntax.Expr][]*flow.Block{} // a value of && or || can be tested again, by switch and GNU's ?:
-	for _, block := range f.graph.Blocks {
+	for _, block := range f.live {
 		if block.Cond != nil {
 			blocks[block.Cond] = append(blocks[block.Cond], block)
 		}

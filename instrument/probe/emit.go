@@ -36,13 +36,14 @@ func (f *function) emit() {
 		both[syntax.Truth(truth)] += text
 		leaves[leaf] = both
 	}
+	f.emitBranchless()
 	for _, at := range f.points {
-		if at.evidence != probed {
+		if at.evidence != probed || f.Map.Points[at.id].Kind != rundata.Inferred {
 			continue
 		}
 		hit := f.newProbe(at)
 		if at.edges == nil && at.stmt == nil {
-			f.Entry[f.graph.Function] = hit + "; "
+			f.Entry[f.graph.Function] += hit + "; "
 		} else if s := f.statementAt(at); s != nil {
 			f.Before[s] += hit + "; "
 		} else if head := at.edges[0].From; head.Switch == nil {

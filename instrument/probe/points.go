@@ -1,6 +1,8 @@
 package probe
 
 import (
+	"slices"
+
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
 	"bist/runtime/rundata"
@@ -27,8 +29,9 @@ type point struct {
 type function struct {
 	*planner
 	graph    *flow.Graph
-	points   []*point   // the entry first
-	starts   [][]*point // the points of each block's statements, in order
+	live     []*flow.Block // those of the graph's blocks that a switch on a constant does not rule out
+	points   []*point      // the entry first
+	starts   [][]*point    // the points of each block's statements, in order
 	outcomes map[*flow.Edge]*point
 	ordinals map[origin]int
 	counted  map[line]bool
@@ -42,7 +45,7 @@ type function struct {
 
 func (p *planner) plan(graph *flow.Graph) {
 	f := &function{
-		planner: p, graph: graph, starts: make([][]*point, len(graph.Blocks)),
+		planner: p, graph: graph, live: liveBlocks(graph), starts: make([][]*point, len(graph.Blocks)),
 		outcomes: map[*flow.Edge]*point{}, ordinals: map[origin]int{}, counted: map[line]bool{}, keepsValue: map[*syntax.Expr]bool{},
 	}
 	name := p.nameToken(graph.Function)
@@ -61,6 +64,30 @@ func (p *planner) plan(graph *flow.Graph) {
 	f.addStatements(f.lineOf(name))
 	f.infer()
 	f.emit()
+}
+
+func liveBlocks(graph *flow.Graph) []*flow.Block {
+	reached := make([]bool, len(graph.Blocks))
+	var visit func(*flow.Block)
+	visit = func(block *flow.Block) {
+		if reached[block.Index] {
+			return
+		}
+		reached[block.Index] = true
+		edges := block.Succs
+		if block.Switch != nil && block.Cond.IsConst {
+			// The default's edge is the last.
+			i := slices.IndexFunc(edges, func(e *flow.Edge) bool {
+				return e.Kind == flow.Default || e.Label.Low.Value <= block.Cond.Value && block.Cond.Value <= e.Label.High.Value
+			})
+			edges = edges[i : i+1]
+		}
+		for _, edge := range edges {
+			visit(edge.To)
+		}
+	}
+	visit(graph.Entry)
+	return slices.DeleteFunc(slices.Clone(graph.Blocks), func(block *flow.Block) bool { return !reached[block.Index] })
 }
 
 // nameToken returns the token of a function's name in its definition.
@@ -122,7 +149,7 @@ func (f *function) addStatements(first line) {
 	ends := make([]progress, len(f.graph.Blocks))
 	labels := map[*syntax.Stmt][]int{} // the tokens of the labels before each statement
 	var continued []continuation
-	for _, block := range f.graph.Blocks {
+	for _, block := range f.live {
 		now := progress{first, f.points[0]}
 		if block != f.graph.Entry {
 			now = f.progressInto(block, ends)
