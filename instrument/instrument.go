@@ -32,7 +32,12 @@ type Options struct {
 	Templates    *templates.Library
 	// Enabled says whether the project's settings have a rule on in a function of a file, given by absolute path.
 	Enabled func(rule finding.Rule, path, function string) bool
+	// Replan, if it is set, may change the probes, and returns text to follow the unit's own.
+	Replan Replan
 }
+
+// Replan is the test generator's way into a unit. lvalue spells a global as the rewritten text must.
+type Replan func(unit *syntax.Unit, plan *probe.Plan, lvalue func(*syntax.Symbol) string) (tail string)
 
 // Segment is a piece of test-mode text. It starts with a #line directive where it needs one, and ends a line.
 type Segment struct {
@@ -101,7 +106,11 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		r.chooseCarriers()
 		r.markCheckedFunctions()
 	}
-	segments := r.segments(r.unitText())
+	var tail []Segment
+	if r.Replan != nil {
+		tail = []Segment{{Text: r.Replan(unit, r.probes, r.static)}}
+	}
+	segments := append(r.segments(r.unitText()), tail...)
 	head := r.sites.definition() + r.probes.Head + "\n" + r.head.String()
 	return &Output{Segments: append([]Segment{{Text: head}}, segments...), Probes: r.probes}
 }

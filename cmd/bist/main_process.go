@@ -16,8 +16,8 @@ type interruption struct{ signal syscall.Signal }
 
 func (i interruption) Error() string { return i.signal.String() }
 
-// tidyingTime is how long a command may take to clean up after Ctrl-C.
-const tidyingTime = 5 * time.Second
+// tidyingTime is how long a command may take to clean up after Ctrl-C. One that has results to save raises it.
+var tidyingTime atomic.Int64
 
 // programHasTerminal is set while Ctrl-C reaches a user's program too, which may have a use for it.
 var programHasTerminal atomic.Bool
@@ -38,7 +38,7 @@ func interruptible() context.Context {
 		}
 		cancel(interruption{caught.(syscall.Signal)})
 		signal.Stop(signals)
-		time.Sleep(tidyingTime)
+		time.Sleep(max(5*time.Second, time.Duration(tidyingTime.Load())))
 		dieOfSignal(ctx)
 	}()
 	return ctx

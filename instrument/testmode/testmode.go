@@ -32,6 +32,7 @@ type Options struct {
 	Templates *templates.Library
 	DataDir   string // absolute
 	Threads   bool   // some part of the program has threads
+	Replan    instrument.Replan
 }
 
 // Text is an instrumented source.
@@ -86,6 +87,7 @@ func Make(ctx context.Context, source preproc.Source, options Options) (*Text, e
 			Flags:        source.Flags,
 			Templates:    options.Templates,
 			Enabled:      options.Settings.Enabled,
+			Replan:       options.Replan,
 		})
 		return text, nil
 	})

@@ -15,6 +15,8 @@ static const struct {
     bool is_error;
 } rules[] = {BIST_RULE_TABLE};
 
+void (*bist_finding_hook)(const char *rule, bool is_error, const struct bist_place *place, const char *message);
+
 struct text {
     char *bytes;
     size_t length;
@@ -100,6 +102,10 @@ void bist_emit(enum bist_rule rule, bist_site site, uintptr_t depth, const struc
     bist_join_world();
     if (!bist_describe(site, &place) || bist_rule_is_off(site, rule))
         return;
+    if (bist_finding_hook) {
+        bist_finding_hook(rules[rule].name, rules[rule].is_error, &place, message);
+        return;
+    }
     int saved = errno;
     if (rules[rule].is_error)
         count_error();

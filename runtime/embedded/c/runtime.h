@@ -63,6 +63,8 @@ struct bist_note {
  * `note` may be null. */
 void bist_report(enum bist_rule rule, bist_site site, const struct bist_note *note, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
+/* If it is set, findings go here instead, every time, and are not recorded. It need not return. */
+extern void (*bist_finding_hook)(const char *rule, bool is_error, const struct bist_place *place, const char *message);
 /* Ends the program, with its output flushed and its data saved, where going on is not safe. */
 void bist_stop(void) __attribute__((noreturn, cold));
 /* The status with which to leave, given the program's own. */

@@ -1,0 +1,18 @@
+/* The engine's one translation unit. Each file uses only those before it. */
+#include "engine.h"
+
+#include "input.c"
+#include "observe.c"
+#include "contain.c"
+#include "run.c"
+#include "doubt.c"
+#include "values.c"
+#include "generate.c"
+#include "shrink.c"
+#include "corpus.c"
+#include "faults.c"
+#include "mutate.c"
+#include "solve.c"
+#include "search.c"
+#include "finish.c"
+#include "main.c"

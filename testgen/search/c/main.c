@@ -1,0 +1,67 @@
+/* One round: replay the given inputs, search or choose the suite, and leave the results in the shared file. */
+#include <sys/stat.h>
+
+static void replay_given(void) {
+    for (const unsigned char *at = exchange->given; at < exchange->given + exchange->given_size && !exchange->stop;) {
+        uint32_t head[3];
+        memcpy(head, at, sizeof head);
+        at += sizeof head;
+        fuel_limit = AMPLE_FUEL;
+        if (head[0] == SEED) {
+            try_sample(at + head[1], head[2]);
+        } else {
+            unpack(&child, at);
+            harvesting = one_in(4);
+            run(&child);
+            harvesting = false;
+            if (child.count)
+                consider(&child);
+            if (kept_entry)
+                entries[kept_entry].picks = !one_in(4);
+        }
+        at += head[1] + head[2];
+    }
+}
+
+static struct exchange *map_exchange(const char *path) {
+    struct stat status;
+    int file = open(path, O_RDWR);
+    void *mapped = file < 0 || fstat(file, &status) ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+int main(int count, char **arguments) {
+    bist_fuel = 1L << 40;
+    if (count != 2 || !(exchange = map_exchange(arguments[1])))
+        return 72;
+    if (!bist_is_unguarded() && !bist_guard(NULL))
+        return 73;
+    bist_stdin("", 0);
+    random_state = exchange->seed;
+    start_observing();
+    if (bist_table.initialize)
+        bist_table.initialize(&(int){1}, &arguments);
+    start_containing();
+    start_corpus();
+    targets = zeroed(bist_table.op_count * sizeof *targets);
+    for (unsigned op = 0; op < bist_table.op_count; op++)
+        if (bist_table.ops[op].flags & BIST_TARGET)
+            targets[target_count++] = op;
+    clock_gettime(CLOCK_MONOTONIC, &search_start);
+    replay_given();
+    if (exchange->mode == FINISH) {
+        finish();
+    } else {
+        exchange->runs = 0;
+        journaling = true;
+        search(exchange->mode == START);
+        /* The journal was for a crash. What counts now follows a mark. */
+        child.count = child.used = 0;
+        put_record(KEPT, &child, "", 0);
+        for (unsigned entry = 1; entry < entry_count; entry++)
+            if (load_entry(&child, entry))
+                put_record(KEPT, &child, "", 0);
+    }
+    exchange->finished = true;
+    return (int)bist_syscall(__NR_exit_group, 0L);
+}

@@ -1,0 +1,115 @@
+/* What bist generates for each search: the shapes of the inputs, the operations, and the sites that steer.
+ * It includes no header, as stubs that stand beside the tables may have any name. */
+#ifndef BIST_TABLE_H
+#define BIST_TABLE_H
+
+typedef unsigned long long bist_u64;
+
+enum bist_shape_kind {
+    BIST_INT,      /* value, from low to high */
+    BIST_REAL,     /* value holds a double */
+    BIST_BYTES,    /* numbers of shape `element`, kept as bytes */
+    BIST_LIST,     /* each child is an element */
+    BIST_RECORD,   /* each child is a member */
+    BIST_LENGTH,   /* the least count among the siblings in the mask `low`; a value of 1 makes it -1 */
+    BIST_HANDLE,   /* what the call whose id is `value` made, of type `low` */
+    BIST_VARIABLE, /* the address of a variable with such a handle, or null, in it; the call makes what it leaves there */
+    BIST_CHOICE,   /* bist_choices[first + value]: a callback or a file's name */
+    BIST_CALL,     /* operation `element`, with the arguments as children; value is its id */
+};
+
+enum bist_shape_flags {
+    BIST_SIGNED = 1 << 0,
+    BIST_NULLABLE = 1 << 1,
+    BIST_NULL_TESTED = 1 << 2, /* the function itself tests it, so a fault on null is the function's */
+    BIST_INLINE_ARRAY = 1 << 3,
+    BIST_TERMINATED = 1 << 4,
+    BIST_WRITABLE = 1 << 5,
+    BIST_GUESSED = 1 << 6, /* nothing says how large it must be */
+    BIST_OWNED = 1 << 7,   /* state that the code keeps itself: any value but zero may be one that it never has */
+    BIST_LISTED = 1 << 8,  /* it takes only the listed values, of which the last is none of its enumerators */
+    BIST_STREAM = 1 << 9,  /* passed as a FILE * */
+    BIST_INDIRECT = 1 << 10, /* a length that is passed by address */
+    BIST_ROOM = 1 << 11,   /* a buffer for results */
+    BIST_CHARACTERS = 1 << 12,
+    BIST_ARGUMENTS = 1 << 13, /* argv: a name goes first and null last */
+    BIST_SCANNED = 1 << 14,   /* scanf reads it */
+};
+
+struct bist_shape {
+    unsigned kind, flags, size, element;
+    unsigned least, most;  /* elements */
+    unsigned first, count; /* members, values or choices */
+    bist_u64 low, high;
+};
+
+struct bist_member {
+    unsigned shape, offset, bits, shift;
+};
+
+enum bist_op_kind { BIST_FUNCTION, BIST_DECLARE, BIST_ASSIGN, BIST_FEED, BIST_SUPPLY, BIST_STDIN, BIST_FILE };
+
+enum bist_op_flags {
+    BIST_TARGET = 1 << 0,
+    BIST_INTERNAL = 1 << 1,     /* its callers may keep to rules that the harness does not know */
+    BIST_DESTROYS = 1 << 2,     /* its first handle */
+    BIST_INITIALIZES = 1 << 3,  /* its first handle */
+    BIST_NEEDS_INIT = 1 << 4,   /* a declaration that means nothing until it is initialized */
+    BIST_ALONE = 1 << 5,        /* main, or a fuzz target: nothing else is called */
+    BIST_RETURNS_MADE = 1 << 6, /* the result is the handle that it makes */
+    BIST_ZERO_IS_GOOD = 1 << 7, /* an initializer's result */
+    BIST_ZERO_IS_BAD = 1 << 8,
+    BIST_MAY_FAIL = 1 << 9,     /* it reaches a call that can be made to fail */
+};
+
+struct bist_op {
+    const char *name;
+    unsigned kind, flags, shape;
+    unsigned makes;                  /* a type of handle, or 0 */
+    unsigned first_setup, setups;    /* the operations that give it inputs, in bist_setups */
+    unsigned entry, last_precondition; /* its site; the line of its last leading assert */
+    int (*call)(void **arguments, void *result); /* 0 if a precondition fails */
+    void *const *place;              /* leads to the global or the queue */
+    unsigned offsets[2];             /* of the pointer and the length that are fed */
+};
+
+enum bist_site_kind { BIST_PLAIN, BIST_SIGNED_PAIR, BIST_UNSIGNED_PAIR, BIST_REAL_PAIR, BIST_TEXT_PAIR };
+enum bist_relation { BIST_EQ, BIST_NE, BIST_LT, BIST_LE, BIST_GT, BIST_GE };
+
+/* A site has four slots: false, true, and each of them by the narrowest margin. */
+struct bist_site {
+    unsigned char kind, relation, size;
+    unsigned short arms; /* of the switch whose first arm this is */
+    bist_u64 label;      /* an arm's value; for a comparison, whether it is of an input as it stands with a constant */
+};
+
+struct bist_word {
+    const char *bytes;
+    unsigned size;
+};
+
+enum bist_needs { BIST_USES_STDIN = 1, BIST_USES_FILES = 2, BIST_USES_RAND = 4, BIST_USES_GETOPT = 8 };
+
+extern const struct bist_table {
+    const struct bist_shape *shapes;
+    const struct bist_member *members;
+    const bist_u64 *values, *integers, *reals;
+    const void *const *const *choices;
+    const struct bist_op *ops;
+    const unsigned *setups;
+    const struct bist_site *sites;
+    const struct bist_word *words, *formats;
+    unsigned op_count, site_count, integer_count, real_count, word_count, format_count, needs;
+    unsigned long *countdown;
+    int (*initialize)(int *, char ***);
+} bist_table;
+
+extern unsigned char bist_counts[], bist_watched[];
+extern struct bist_supply {
+    const char *next;
+    __SIZE_TYPE__ left;
+} bist_supplies[];
+extern const unsigned bist_supply_count;
+void bist_take(struct bist_supply *supply, volatile void *to, __SIZE_TYPE__ size);
+
+#endif
