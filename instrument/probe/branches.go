@@ -39,8 +39,8 @@ func (f *function) addBranches() {
 		}
 	}
 	visitor.Stmt = func(s *syntax.Stmt) bool {
-		switch first := f.firstToken(s); {
-		case s.Kind == syntax.If || s.Kind == syntax.While || s.Kind == syntax.DoWhile || s.Kind == syntax.For:
+		switch first := f.firstToken(s); s.Kind {
+		case syntax.If, syntax.While, syntax.DoWhile, syntax.For:
 			visitor.WalkStmt(s.Init)
 			decide(s.X, f.isOwn(first))
 			visitor.WalkExpr(s.Step)
