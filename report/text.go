@@ -37,14 +37,6 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
-// WriteTable writes the table of files alone.
-func (r *Report) WriteTable(w io.Writer) error {
-	t := r.newTextWriter(w)
-	t.table()
-	_, err := t.WriteTo(w)
-	return err
-}
-
 func (t *textWriter) findings() {
 	for _, f := range t.Findings {
 		t.WriteString(t.printer.Format(f.Finding, f.remarks()...) + "\n")

@@ -105,9 +105,6 @@ func wrapLeaf(whenFalse, whenTrue string, keepsValue bool) Wrap {
 	return Wrap{"(", fmt.Sprintf(" ? (%s1) : (%s0))", whenTrue, whenFalse)}
 }
 
-// FlagsName returns the name of the array that a unit's probes store into.
-func FlagsName(unitID string) string { return "bist_flags_" + unitID }
-
 // finish puts the MC/DC words after the flags, and writes the declarations that the probes need.
 func (p *planner) finish() {
 	words := roundUp(p.Map.Size, wordBits/8)
@@ -124,7 +121,7 @@ func (p *planner) finish() {
 	} else if p.options.Threads {
 		hit = "(__builtin_expect(BIST_FLAGS[n], 1) || (BIST_FLAGS[n] = 1))"
 	}
-	name, page := FlagsName(p.options.UnitID), p.pageSize()
+	name, page := "bist_flags_"+p.options.UnitID, p.pageSize()
 	// The array is not static, as an inline function with external linkage could not name it. coverage.c finds it
 	// through the section.
 	p.Head = fmt.Sprintf(`volatile _Bool %[1]s[%[2]d] __attribute__((__aligned__(%[3]d), __visibility__("hidden"))) = {0};

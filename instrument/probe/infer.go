@@ -21,7 +21,7 @@ const (
 // infer chooses the points that need a probe. Neither rule looks across anything that may not return, so the result
 // is true of a process that crashed or was killed.
 func (f *function) infer() {
-	if f.options.Counts || f.options.EveryPoint {
+	if f.options.Counts {
 		return
 	}
 	f.link()

@@ -26,8 +26,6 @@ type Options struct {
 	// CoverageOnly says that the unit has no checks, so that running its code says nothing of its faults.
 	// Such a build is for speed, so its probes also take it that no access faults; see mayStop.
 	CoverageOnly bool
-	// EveryPoint gives every point a flag of its own, for a reader that cannot infer.
-	EveryPoint bool
 }
 
 // Wrap is text to put around an expression's value.
@@ -67,7 +65,7 @@ type planner struct {
 
 // New plans the probes of a unit, given the flow graph of each of its functions.
 func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
-	options.Threads = options.Threads || UsesThreads(unit)
+	options.Threads = options.Threads || usesThreads(unit)
 	p := &planner{
 		Plan: &Plan{
 			Entry: map[*syntax.Function]string{}, Before: map[*syntax.Stmt]string{},
@@ -118,8 +116,8 @@ func (p *planner) listFiles() {
 // fileOf returns the part of the map for the file that a token stands in.
 func (p *planner) fileOf(token int) *rundata.File { return p.files[p.unit.Tokens[token].File] }
 
-// UsesThreads reports whether a unit starts threads, or is compiled for them.
-func UsesThreads(unit *syntax.Unit) bool {
+// usesThreads reports whether a unit starts threads, or is compiled for them.
+func usesThreads(unit *syntax.Unit) bool {
 	return slices.ContainsFunc([]string{"_REENTRANT", "_OPENMP", "pthread_create", "thrd_create"}, func(name string) bool {
 		_, defined := unit.Predefined[name]
 		return defined || unit.Symbols[name] != nil
