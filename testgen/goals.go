@@ -81,14 +81,17 @@ func (c coverage) wants(h *harness.Harness) []search.Want {
 			entry = site
 		}
 		switch {
-		case !h.Reached[site.Function] || !site.HasSlot(i):
-		case site.Role == trace.Guide:
+		case !site.HasSlot(i) || !h.Reached[site.Function] && (!h.Helping[site.Function] || i >= 2):
+		case site.Role == trace.Guide || !h.Reached[site.Function]:
 			wants[slot] = search.Steering
 		case site.Role == trace.Comparison:
 			if !c[outcomeOf(entry, 1)] {
 				wants[slot] = search.Welcome
 			}
 		case c[outcomeOf(site, i)]:
+			if i < 2 { // it may be the way to one that is missed
+				wants[slot] = search.Steering
+			}
 		case i >= 2:
 			wants[slot] = search.Welcome
 		default:

@@ -177,7 +177,9 @@ func (g *generator) homes() ([]*harness.Unit, error) {
 	}
 	needs := map[*harness.Unit]int{}
 	for _, u := range homes {
-		needs[u] = len(g.linkedWith(u, nil))
+		if g.analysis.Serves(u) != nil {
+			needs[u] = len(g.linkedWith(u, nil))
+		}
 	}
 	slices.SortStableFunc(homes, func(a, b *harness.Unit) int { return needs[b] - needs[a] })
 	return homes, nil
@@ -257,13 +259,19 @@ func (g *generator) link(ctx context.Context, home *harness.Unit) (*harness.Harn
 
 // share returns the part of what is left of the budget that goes to the first of some units.
 func (g *generator) share(homes []*harness.Unit, taken coverage) float64 {
-	var missed []float64
-	total := 0.0
-	for i, u := range homes {
-		missed = append(missed, 8)
-		for _, site := range u.Sites {
-			if site.Role != trace.Guide && (!taken[outcomeOf(site, 1)] || site.Role == trace.Branch && !taken[outcomeOf(site, 0)]) {
-				missed[i]++
+	missed, total := make([]float64, len(homes)), 0.0
+	for i, home := range homes {
+		served := g.analysis.Serves(home)
+		missed[i] = 8
+		for _, u := range g.analysis.Units {
+			for _, site := range u.Sites {
+				switch {
+				case site.Role == trace.Guide || site.Role == trace.Comparison || taken[outcomeOf(site, 1)] && (site.Role != trace.Branch || taken[outcomeOf(site, 0)]):
+				case served[site.Function]:
+					missed[i]++
+				case u == home:
+					missed[i] += 0.1
+				}
 			}
 		}
 		total += missed[i]

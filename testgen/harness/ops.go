@@ -78,7 +78,8 @@ type Harness struct {
 	// Sites holds those of all linked units, in order; Reached says which functions the targets lead to.
 	Sites   []*trace.Site
 	Reached map[*syntax.Function]bool
-	Symbols []*syntax.Symbol // that those use
+	Symbols []*syntax.Symbol          // that those use
+	Helping map[*syntax.Function]bool // what the other operations lead to
 
 	named   bool
 	records map[*syntax.Record]*Shape
@@ -96,6 +97,7 @@ var (
 	destroyerName   = regexp.MustCompile(`(?i)free|delete$|destroy|close|release|dispose|dealloc|deinit|cleanup|fini$|_end$|[a-z](?-i:End)$`)
 	initializerName = regexp.MustCompile(`(?i)(^|[^e])init|setup|create|open|_new$`)
 	removerName     = regexp.MustCompile(`(?i)remove|detach|unlink|erase|delete|replace|_del$|after|before`)
+	privateHeader   = regexp.MustCompile(`(?i)(priv|intern|impl\b|_int\b)[^/]*\.h$`)
 	sendingName     = regexp.MustCompile(`(?i)write|send|transmit|_tx|put|print|log`)
 )
 
@@ -126,7 +128,7 @@ func (p *Project) Partners(home *Unit, targets []*syntax.Function) (partners []*
 // New makes the harness for some of a unit's functions. missing names what no linked unit or library defines.
 func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, missing []string) *Harness {
 	h := &Harness{
-		Project: p, Home: linked[0], Linked: linked, named: named, Reached: map[*syntax.Function]bool{},
+		Project: p, Home: linked[0], Linked: linked, named: named, Reached: map[*syntax.Function]bool{}, Helping: map[*syntax.Function]bool{},
 		records: map[*syntax.Record]*Shape{}, setups: map[string]*Op{}, handles: make([]handleType, 1),
 	}
 	for _, u := range linked {
@@ -147,6 +149,10 @@ func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, mi
 	}
 	for _, f := range h.helpers(targets, linked) {
 		h.addFunction(f, 0)
+		helping, _ := p.reach(f)
+		for _, g := range helping {
+			h.Helping[g] = true
+		}
 	}
 	for id := 1; id < len(h.handles); id++ {
 		h.addDeclaration(uint64(id))
@@ -206,14 +212,23 @@ func (h *Harness) helpers(targets []*syntax.Function, units []*Unit) (helpers []
 		}
 		wanted = append(wanted, keysOf(f)...)
 	}
+	// A struct that the home initializes may mean something else to another unit.
+	var initialized []string
+	for _, f := range h.Home.Functions {
+		if slots := h.slotsOf(f); len(slots) > 0 && initializerName.MatchString(f.Symbol.Name) && !h.isInternal(f) && f.Symbol.Type.Elem.Kind != syntax.Pointer {
+			initialized = append(initialized, h.handleType(slots[0]))
+		}
+	}
 	hasState := len(stateOf(targets...)) > 0
 	for _, u := range units {
 		for _, f := range u.Functions {
 			s := f.Symbol
-			if slices.Contains(targets, f) || s.Storage != syntax.External || s.Name == "main" || u != h.Home && (h.Home.Symbols[s.Name] == nil || h.exports[s.Name] != f) {
+			if slices.Contains(targets, f) || s.Storage != syntax.External || s.Name == "main" || u != h.Home && (h.Home.Symbols[s.Name] == nil || h.exports[s.Name] != f || h.isInternal(f)) {
 				continue
 			}
-			if slices.ContainsFunc(keysOf(f), func(key string) bool { return slices.Contains(wanted, key) }) || u == h.Home && hasState && len(h.Assigns([]*syntax.Function{f})) > 0 {
+			if slices.ContainsFunc(keysOf(f), func(key string) bool {
+				return slices.Contains(wanted, key) && (u == h.Home || !slices.Contains(initialized, key))
+			}) || u == h.Home && hasState && len(h.Assigns([]*syntax.Function{f})) > 0 {
 				helpers = append(helpers, f)
 			}
 		}
@@ -274,10 +289,26 @@ func (h *Harness) addOp(op *Op, members ...Member) *Op {
 }
 
 // isInternal reports a function whose callers are all known, and may keep to rules of their own.
-func (h *Harness) isInternal(f *syntax.Function) bool {
-	s := f.Symbol
-	isPrivate := s.Storage != syntax.External || s.Has("visibility") && h.facts[f].unit.isHidden(f) || strings.HasPrefix(s.Name, "_")
-	return isPrivate && (h.facts[f].isCalled || s.AddressTaken)
+func (p *Project) isInternal(f *syntax.Function) bool {
+	s, u := f.Symbol, p.facts[f].unit
+	isPrivate := s.Storage != syntax.External || s.Has("visibility") && u.isHidden(f) || strings.HasPrefix(s.Name, "_") ||
+		slices.ContainsFunc(s.Declarators, func(d *syntax.Declarator) bool { return privateHeader.MatchString(u.FileOf(d.Name).Path) })
+	return isPrivate && (p.facts[f].isCalled || s.AddressTaken)
+}
+
+// Serves returns the functions that a unit's tests should answer for: its own, and the internal ones that they lead to.
+// It is nil where only other units have the right to call it.
+func (p *Project) Serves(u *Unit) map[*syntax.Function]bool {
+	if !slices.ContainsFunc(u.Functions, func(f *syntax.Function) bool { return !p.isInternal(f) }) {
+		return nil
+	}
+	served := map[*syntax.Function]bool{}
+	functions, _ := p.reach(u.Functions...)
+	for _, f := range functions {
+		other := p.facts[f].unit
+		served[f] = other == u || !slices.ContainsFunc(other.Functions, func(g *syntax.Function) bool { return !p.isInternal(g) })
+	}
+	return served
 }
 
 func (u *Unit) isHidden(f *syntax.Function) bool {
@@ -347,6 +378,9 @@ func (op *Op) Subject() uint64 {
 	return 0
 }
 
+// largestBlankState is the most members of a struct that a caller is thought to set up by zeroing it.
+const largestBlankState = 8
+
 // addDeclaration lets a test make a struct itself. Where the code has a constructor for it, that is a forgery.
 func (h *Harness) addDeclaration(id uint64) {
 	pointer := h.handles[id].typ
@@ -366,7 +400,7 @@ func (h *Harness) addDeclaration(id uint64) {
 	isState := slices.ContainsFunc(value.Element.Members, func(m Member) bool { return m.Shape.Has(Owned) })
 	if h.hasOp(func(op *Op) bool { return op.Flags&Initializes != 0 && op.Subject() == id }) {
 		op.Flags |= NeedsInit
-	} else if isState && h.hasOp(func(op *Op) bool { return op.Makes == id && op.Subject() != id }) {
+	} else if isState && (len(t.Record.Fields) > largestBlankState || h.hasOp(func(op *Op) bool { return op.Makes == id && op.Subject() != id })) {
 		op.Flags |= Internal
 	}
 	h.addOp(op, Member{Name: "value", Shape: value})

@@ -17,7 +17,7 @@ import (
 const (
 	largestValue  = 65536
 	mostArguments = 32
-	longestBuffer = 4096
+	longestBuffer = 16384
 	longestList   = 12
 	mostMembers   = 64
 	mostShapes    = 60000
@@ -60,6 +60,7 @@ const (
 	Characters
 	Arguments
 	Scanned
+	Counting
 )
 
 // Shape describes the values of a parameter, a member or an element.
@@ -141,7 +142,7 @@ func isLengthOf(length, buffer slot, adjacent bool) bool {
 	case !adjacent:
 		return named && buffer.use.walked && length.field == nil && length.typ == t && !buffer.use.asString && (!ctext.IsText(element) || !element.Const || length.use.bounds)
 	case named:
-		return buffer.use.walked || element.Size <= 1 || element.Const || length.field != nil || !buffer.use.dereferenced
+		return buffer.use.walked || length.field != nil || !buffer.use.dereferenced
 	}
 	return length.typ == t && length.use.bounds && buffer.use.walked && !buffer.use.asString && length.field == nil
 }
@@ -300,6 +301,9 @@ func (h *Harness) number(s slot) *Shape {
 	if t.Signed {
 		shape.Flags = Signed
 	}
+	if t.Signed && lengthName.MatchString(s.name) && len(s.name) > 1 {
+		shape.Flags |= Counting
+	}
 	if len(t.Enumerators) > 0 && bounds[0] == nil {
 		shape.Flags, shape.Values = shape.Flags|Listed, each(t.Enumerators, func(e syntax.Enumerator) uint64 { return uint64(e.Value) })
 		// One more value reaches a switch's default; the engine doubts the last.
@@ -350,7 +354,7 @@ func (h *Harness) sequence(shape *Shape, element *syntax.Type, depth int) *Shape
 		shape.Kind, shape.Most, shape.Least = List, min(shape.Most, longestList), min(shape.Least, longestList)
 		shape.Flags &^= Room | Characters
 	}
-	shape.Most = min(shape.Most, max(1, 4*longestBuffer/int(element.Size)))
+	shape.Most = min(shape.Most, max(1, longestBuffer/int(element.Size)))
 	return h.add(shape)
 }
 

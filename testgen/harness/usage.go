@@ -207,9 +207,9 @@ func (r *reader) tested(e *syntax.Expr) {
 	if e.IsComparison() && e.X.IsConst && e.X.Value == 0 {
 		e = e.Y
 	}
-	// A test of a copy, or one after the pointer has been followed, is more likely a loop's.
-	if u := r.of(e); e.Type.Kind == syntax.Pointer && (!u.dereferenced || e.Kind == syntax.Member) {
-		u.nullTested, u.nullTolerated = true, true
+	// A test after the pointer has been followed is more likely a loop's.
+	if u := r.of(e); e.Type.Kind == syntax.Pointer {
+		u.nullTested, u.nullTolerated = u.nullTested || !u.dereferenced, true
 	}
 }
 

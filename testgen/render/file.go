@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 	"bist/testgen/harness"
 	"bist/testgen/suite"
 )
+
+var linkComment = regexp.MustCompile(`bist:link .*`)
 
 // File is the tests of one source, as they are to be added to what a file has.
 type File struct {
@@ -97,7 +100,8 @@ func (f *File) Text() (string, map[int]*Statement) {
 			text = strings.Replace(text, include, lines+include, 1)
 		}
 	}
-	if links := slices.DeleteFunc(f.links(), has); len(links) > 0 {
+	linked := strings.Join(linkComment.FindAllString(text, -1), "")
+	if links := slices.DeleteFunc(f.links(), func(path string) bool { return strings.Contains(linked, shellquote.Join(path)) }); len(links) > 0 {
 		beforeSource("/* bist:link " + shellquote.Join(links...) + " */\n")
 	}
 	definitions := h.AbsentObjects(h.Home)

@@ -240,13 +240,13 @@ func (s *searcher) gather() {
 	s.corpus = slices.Compact(corpus)
 }
 
-// addFault keeps the smallest input for each rule and place.
+// addFault keeps the smallest input for each line.
 func (s *searcher) addFault(r record) {
 	key := func(r record) string {
 		if fault, err := r.fault(s.harness); err == nil && fault.File == "" {
 			return fault.Rule + fault.Calls[len(fault.Calls)-1].Shape.Op.Name
 		}
-		return strings.Join(strings.SplitN(r.extra+"\n\n\n", "\n", 4)[:3], "\n")
+		return strings.Join(strings.SplitN(r.extra+"\n\n\n", "\n", 4)[1:3], "\n")
 	}
 	switch i := slices.IndexFunc(s.faults, func(known record) bool { return key(known) == key(r) }); {
 	case i < 0:

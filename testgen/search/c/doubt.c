@@ -56,6 +56,7 @@ static bool has_doubtful_value(const struct input *input, bool null_matters) {
             if (null_matters && !(shape->flags & BIST_NULL_TESTED))
                 return true;
         } else if ((shape->flags & BIST_OWNED && !is_blank(input, i)) || (shape->kind == BIST_LENGTH && node->value) ||
+                   (shape->flags & BIST_COUNTING && (int64_t)node->value < 0) ||
                    (shape->kind == BIST_REAL && !isfinite(real_of(node->value))) ||
                    (shape->flags & BIST_LISTED && node->value == bist_table.values[shape->first + shape->count - 1])) {
             return true;

@@ -21,7 +21,7 @@ static void generate_bytes(struct input *input, struct node *node) {
     const struct bist_shape *shape = shape_of(node);
     char piece[LONGEST_PIECE];
     if (shape->flags & BIST_ROOM && !(boundary_step < 0 && one_in(4))) {
-        node->value = shape->flags & BIST_GUESSED || boundary_step == 0 || one_in(2) ? MIN(shape->most, 256) : skewed(shape->most + 1);
+        node->value = shape->flags & BIST_GUESSED || boundary_step == 0 || one_in(2) ? MIN(shape->most, 256) : skewed(MIN(shape->most, 2048) + 1);
     } else if (shape->flags & BIST_SCANNED && bist_table.format_count && !one_in(8)) {
         for (unsigned i = 0, lines = bist_table.format_count + skewed(24), in_order = one_in(2); i < lines; i++)
             splice_bytes(input, node, node->size, 0, piece, pick_scanned(piece, in_order && i < bist_table.format_count ? i : below(bist_table.format_count)));

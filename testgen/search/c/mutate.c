@@ -141,7 +141,7 @@ static void mutate_bytes(struct input *input, unsigned index) {
     const struct node *other;
     if (shape->flags & BIST_ROOM && !(shape->flags & BIST_GUESSED) && !one_in(3)) {
         unsigned most = shape->most - count, old = (unsigned)node->value;
-        unsigned room = one_in(2) ? old + below(9) - 4 : one_in(2) ? below(old + 1) : skewed(most + 1);
+        unsigned room = one_in(2) ? old + below(9) - 4 : one_in(2) ? below(old + 1) : skewed(MIN(most, 4096) + 1);
         node->value = MIN(room, most);
         return;
     }

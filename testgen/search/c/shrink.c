@@ -100,7 +100,7 @@ static void shrink_bytes(unsigned index) {
             splice_bytes(&trial, begin_trial(index), at, size, "", 0);
             if (trial_holds())
                 continue;
-            if (shape->flags & BIST_ROOM && at + size == node->size) {
+            if ((shape->flags & BIST_ROOM || node->size > 64) && !(shape->flags & (BIST_TERMINATED | BIST_INLINE_ARRAY)) && at + size == node->size) {
                 begin_trial(index)->size -= size;
                 trial.nodes[index].value += chunk;
                 trial_holds();

@@ -34,6 +34,7 @@ enum bist_shape_flags {
     BIST_CHARACTERS = 1 << 12,
     BIST_ARGUMENTS = 1 << 13, /* argv: a name goes first and null last */
     BIST_SCANNED = 1 << 14,   /* scanf reads it */
+    BIST_COUNTING = 1 << 15,  /* its name says that it is not negative */
 };
 
 struct bist_shape {
