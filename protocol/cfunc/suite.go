@@ -18,6 +18,7 @@ import (
 	"bist/protocol/mapping"
 	"bist/protocol/model"
 	"bist/protocol/suite"
+	"bist/testgen/ctext"
 )
 
 //go:embed c/replies.c
@@ -104,9 +105,10 @@ func preprocessorFlags(source preproc.Source, relative func(string) string) (kep
 	return kept
 }
 
-var commentEscaper = strings.NewReplacer("*/", "* /", "/*", "/ *", "??", "? ?", "bist:", "bist :", "\n", " ")
-
-func comment(text string) string { return "/* " + commentEscaper.Replace(text) + " */" }
+// comment also keeps users' text from passing for a directive.
+func comment(text string) string {
+	return "/* " + ctext.Comment(strings.ReplaceAll(text, "bist:", "bist :")) + " */"
+}
 
 // Write writes the tests that literal bytes can express.
 func (s *Suite) Write(tests *suite.Suite, w io.Writer) error {
@@ -141,7 +143,7 @@ func (s *Suite) body(test suite.Test) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&body, "    MODEL_SEND(%s);\n%s", quote(string(send.Data)), check)
+		fmt.Fprintf(&body, "    MODEL_SEND(%s);\n%s", ctext.Quote(string(send.Data)), check)
 	}
 	return body.String(), nil
 }
@@ -162,22 +164,9 @@ func (s *Suite) check(step *suite.Step) (string, error) {
 	case step.Match == suite.Anything || step.Match == suite.AnythingBut && parts == nil:
 		return "", nil
 	case step.Match == suite.AnythingBut:
-		return fmt.Sprintf("    BIST_CHECK_INT(model_starts(%s, %d, %d), 0);\n", quote(parts[0]), len(parts[0]), min(lines, 1)), nil
+		return fmt.Sprintf("    BIST_CHECK_INT(model_starts(%s, %d, %d), 0);\n", ctext.Quote(parts[0]), len(parts[0]), min(lines, 1)), nil
 	case lines == len(parts):
-		return fmt.Sprintf("    BIST_CHECK_STRING(model_lines(), %s);\n", quote(strings.Join(parts, "\n"))), nil
+		return fmt.Sprintf("    BIST_CHECK_STRING(model_lines(), %s);\n", ctext.Quote(strings.Join(parts, "\n"))), nil
 	}
-	return fmt.Sprintf("    BIST_CHECK_BYTES(model_reply, model_size, %s);\n", quote(strings.Join(parts, ""))), nil
-}
-
-// quote returns a C string literal that no trigraph or character set can change.
-func quote(text string) string {
-	literal := `"`
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '"' || b == '\\' || b == '?' {
-			literal += fmt.Sprintf(`\%03o`, b)
-		} else {
-			literal += string(b)
-		}
-	}
-	return literal + `"`
+	return fmt.Sprintf("    BIST_CHECK_BYTES(model_reply, model_size, %s);\n", ctext.Quote(strings.Join(parts, ""))), nil
 }
