@@ -46,7 +46,9 @@ func (b *bench) run(total *cost, words ...string) (string, bool) {
 	cpu := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	total.cpu += cpu
 	total.kilobytes = max(total.kilobytes, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	return string(output), cpu < b.limit*98/100 && !strings.Contains(string(output), "out of memory")
+	// The kernel's limit and this figure come from different clocks, so a failure anywhere near the limit counts.
+	stopped := !command.ProcessState.Success() && (cpu > b.limit*3/4 || strings.Contains(string(output), "out of memory"))
+	return string(output), !stopped
 }
 
 func (b *bench) measure(t analyser, faults []deletion) {
