@@ -50,6 +50,9 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 			return f.address(e)
 		}
 	case syntax.Address:
+		if f.biases(e) {
+			return f.biased(e)
+		}
 		return f.splice(e.Span, edit{e.X.Span, f.address(e.X)})
 	case syntax.Selected:
 		return f.splice(e.Span, edit{e.X.Span, f.expr(e.X, u)})
@@ -63,6 +66,9 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 			return f.splice(e.Span, edit{e.X.Span, f.value(e.X)}, edit{e.Y.Span, f.expr(e.Y, u)}, edit{e.Z.Span, f.expr(e.Z, u)})
 		}
 	case syntax.Unary, syntax.Binary:
+		if f.biases(e) {
+			return f.biased(e)
+		}
 		return f.arithmetic(e)
 	case syntax.Assign, syntax.IncDec:
 		return f.assignment(e, u)

@@ -154,3 +154,31 @@ func (f *function) originOfArgument(arg *syntax.Expr) (bounds, bool) {
 	stray := f.strayOf(arg)
 	return bounds{stray, "0"}, stray != ""
 }
+
+// biases reports arithmetic that moves a pointer back by more than a guard. The runtime must hear if that leaves the
+// object, since a later index from there is then no leap.
+func (f *function) biases(e *syntax.Expr) bool {
+	if e.Type.Kind != syntax.Pointer || e.Op == "=" || e.Kind == syntax.Address && e.X.Kind == syntax.Index && e.X.X.Type.Kind == syntax.Array {
+		return false
+	}
+	from, offset, sign := derivation(e)
+	if offset == nil || !from.Type.IsAddress() || !offset.Type.IsInteger() || isClosed(e) {
+		return false
+	}
+	negated := offset.Kind == syntax.Unary && offset.Op == "-" || offset.IsConst && offset.Value < 0
+	return (sign == "-") != negated && distanceOf(offset, sign, from.Type.Elem.Size, false) != near
+}
+
+func (f *function) biased(e *syntax.Expr) string {
+	var c code
+	from, offset, sign := derivation(e)
+	pointer := f.let(&c, from, f.value(from))
+	return c.yield(f.noteBias(&c, e, pointer, sign, f.let(&c, offset, f.value(offset))))
+}
+
+func (f *function) noteBias(c *code, e *syntax.Expr, pointer, sign, offset string) string {
+	moved := f.name("t")
+	c.add("BIST_LET ", moved, " = ", pointer, " ", sign, " ", offset)
+	c.invoke("BIST_BIAS", pointer, moved, f.site(checkBias, noTrait, e, ""))
+	return moved
+}

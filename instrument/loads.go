@@ -29,6 +29,30 @@ func (f *function) load(e *syntax.Expr, access *proof.Access, u use) string {
 	return c.yield(p.lv)
 }
 
+// isUnproven reports a pointer that is read from a variable or from memory to be followed, and may be unset.
+func (f *function) isUnproven(pointer *syntax.Expr) bool {
+	access := f.Accesses[pointer]
+	if access == nil || access.Role != proof.Follow || access.Set || pointer.Type.Volatile || pointer.Type.Atomic ||
+		f.leapsFrom[pointer] != "" || f.offers || !f.enabled(finding.Uninitialized, pointer) {
+		return false
+	}
+	class := f.ClassOf(pointer)
+	return class == proof.Moved || class == proof.Indirect || class == proof.Plain && f.Tracked[pointer.Root().Symbol]
+}
+
+// followed reads such a pointer, with one check that also rules out null.
+func (f *function) followed(c *code, pointer *syntax.Expr, nullSite string) string {
+	access := f.Accesses[pointer]
+	p := f.place(c, pointer, access)
+	if c.WriteString(p.checks.String()); p.class == proof.Plain {
+		c.invoke("BIST_FOLLOW", p.lv, f.variableSite(checkVariable, p, access), nullSite)
+		return p.lv
+	}
+	value := f.temporary(c, pointer, p.lv)
+	c.invoke("BIST_FOLLOW_LOADED", value, p.lv, f.site(checkUse, readsPointer, pointer, ""), nullSite)
+	return value
+}
+
 // checkValue checks what a place holds, before it is read or overwritten.
 func (f *function) checkValue(c *code, p *place, access *proof.Access, unset string) {
 	uses := access.Role.Uses() && !access.Set && f.enabled(finding.Uninitialized, p.Expr)

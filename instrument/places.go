@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"strconv"
 
 	"bist/instrument/proof"
@@ -53,10 +54,7 @@ func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
 	if access.Role.Writes() {
 		writes = 'w'
 	}
-	size := p.Type.Size
-	if p.IsBitField() {
-		size = 1
-	}
+	size := p.size()
 	if p.carried != nil && size > 0 && f.enabled(finding.OutOfBounds, e) {
 		p.checks.invoke("BIST_WITHIN", p.holder, p.carried.start, p.carried.size, f.site(checkBounds, noTrait, e, f.Spelling(p.carried.pointer.Span)))
 	}
@@ -68,6 +66,14 @@ func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
 		p.checks.invoke(macro, p.pointer, p.holder, f.site(checkReach, writes, e, strconv.FormatInt(size, 10)))
 	}
 	return p
+}
+
+// size returns that of the place's holder.
+func (p *place) size() int64 {
+	if p.IsBitField() {
+		return 1
+	}
+	return p.Type.Size
 }
 
 func (f *function) descend(c *code, p *place, e *syntax.Expr, access *proof.Access) {
@@ -103,7 +109,7 @@ func (f *function) step(c *code, p *place, e *syntax.Expr) {
 		array, index := p.lv, f.let(c, e.Y, f.value(e.Y))
 		p.lv += "[" + index + "]"
 		if !hasBound(e.X) {
-			p.distance = max(p.distance, ahead)
+			p.distance = cmp.Or(p.distance, ahead)
 		} else {
 			f.checkIndex(&p.checks, e, array, index)
 		}
@@ -189,14 +195,22 @@ func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Acces
 		}
 	}
 	carried, isCarried := f.boundsOfAccess(pointer)
-	p.pointer, p.punned = f.let(c, pointer, f.value(pointer)), pointer.Kind == syntax.Cast && isRetyped(pointer)
-	if !access.NonNull && mayBeNull(pointer) && f.enabled(finding.NullDereference, e) {
-		p.checks.invoke("BIST_NULL", p.pointer, f.site(checkNull, noTrait, e, f.Spelling(pointer.Span)))
+	if index != nil {
+		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)
+	}
+	p.punned = pointer.Kind == syntax.Cast && isRetyped(pointer)
+	if access.NonNull || !mayBeNull(pointer) || !f.enabled(finding.NullDereference, e) {
+		p.pointer = f.let(c, pointer, f.value(pointer))
+	} else if null := f.site(checkNull, noTrait, e, f.Spelling(pointer.Span)); f.isUnproven(pointer) {
+		p.pointer = f.followed(c, pointer, null)
+	} else if p.pointer = f.let(c, pointer, f.value(pointer)); p.distance == ahead && !access.Valid && p.size() > 0 {
+		p.checks.invoke("BIST_NULL_AHEAD", p.pointer, null)
+	} else {
+		p.checks.invoke("BIST_NULL", p.pointer, null)
 	}
 	p.lv, p.stray = p.pointer, f.strayOf(pointer)
 	if index != nil {
 		p.lv = "(" + p.pointer + " " + sign + " " + f.let(c, index, f.value(index)) + ")"
-		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)
 	}
 	if e.Kind == syntax.Member {
 		f.member(p, e)

@@ -23,6 +23,7 @@ const (
 	checkNull         check = 'n'
 	checkReach        check = 'x'
 	checkLeap         check = 'l'
+	checkBias         check = 'B'
 	checkIndex        check = 'i'
 	checkBounds       check = 'b'
 	checkVariable     check = 'v'

@@ -3,6 +3,7 @@ package instrument
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -92,6 +93,9 @@ func (f *function) update(c *code, e *syntax.Expr, p *place, value string, disca
 		op, value, operand = e.Op[:1], "1", &syntax.Expr{Kind: syntax.IntConst, Type: f.Target.Int, IsConst: true, Value: 1}
 	}
 	o := operation{Expr: e, op: op, x: e.X, y: operand}
+	if e.Kind == syntax.Assign && !p.Type.Atomic && f.biases(e) {
+		return p.lv + " = " + f.noteBias(c, e, f.temporary(c, e.X, p.lv), op, value), ""
+	}
 	if op != "" && !p.Type.Atomic && f.needsChecks(o) {
 		old := f.temporary(c, e.X, p.lv)
 		if e.Postfix && !discarded {
@@ -176,6 +180,9 @@ func (f *function) holdsMarker(lv string, t *syntax.Type) string {
 	if t.Size <= 0 || t.Size > largestScanned {
 		return "__builtin_memchr((const void *)&" + lv + ", BIST_UNSET_BYTE, sizeof " + lv + ") != 0"
 	}
+	if isTaggedValue(t) {
+		return invocation("BIST_UNSET_AT", lv, strconv.FormatInt(t.Size-1, 10)) + " && !" + invocation("BIST_UNSET_AT", lv, "0")
+	}
 	var tests []string
 	for _, offset := range tellingBytes(t, 0) {
 		tests = append(tests, invocation("BIST_UNSET_AT", lv, strconv.FormatInt(offset, 10)))
@@ -184,6 +191,14 @@ func (f *function) holdsMarker(lv string, t *syntax.Type) string {
 		return "0"
 	}
 	return strings.Join(tests, " || ")
+}
+
+// isTaggedValue reports a union of a pointer and other wide scalars, such as interpreters copy all the time, often
+// unset. Like a pointer, it is never all markers for real.
+func isTaggedValue(t *syntax.Type) bool {
+	return t.Kind == syntax.Union && t.Size <= 8 &&
+		slices.ContainsFunc(t.Record.Fields, func(field *syntax.Field) bool { return field.Type.Kind == syntax.Pointer }) &&
+		!slices.ContainsFunc(t.Record.Fields, func(field *syntax.Field) bool { return !field.Type.IsScalar() || field.Type.Size < t.Size })
 }
 
 // tellingBytes returns the offsets in a small aggregate at which real data must be no marker, for none of it to pass

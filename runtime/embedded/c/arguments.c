@@ -16,7 +16,8 @@ struct extent {
 /* A pointer that was moved on its way into the call may have landed in another object. */
 static struct extent within_origin(struct extent extent, const char *p, const char *origin) {
     struct bist_object object;
-    if ((!extent.known || !bist_room_in(&extent.object, origin)) && bist_find(origin, &object) && bist_room_in(&object, origin))
+    if ((!extent.known || !bist_room_in(&extent.object, origin)) && bist_find(origin, &object) && bist_room_in(&object, origin) &&
+        !bist_is_in_biased(p))
         return (struct extent){.room = bist_room_in(&object, p), .known = true, .certain = true, .object = object};
     return extent;
 }

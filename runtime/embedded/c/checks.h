@@ -44,6 +44,8 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
     BIST_STOP_IF((bist_word)i >= sizeof array / sizeof *array, site, i, sizeof array / sizeof *array)
 #define BIST_LAST_OFFSET(p, lv) ((bist_word)&lv - (bist_word)p + (sizeof lv - 1))
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
+#define BIST_BIAS(from, to, site) \
+    BIST_IF((__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].bytes, site, from, (bist_word)to - (bist_word)from)
 #define BIST_WITHIN(lv, start, size, site) \
     BIST_STOP_IF((bist_word)&lv - start > size - sizeof lv || size < sizeof lv, site, (bist_word)&lv - start, size)
 

@@ -12,6 +12,9 @@
     if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].bytes) && BIST_TRAP(site, from, (bist_word)p - from)) \
     stray = stray ? stray : from
 
+#define BIST_NULL_AHEAD BIST_NULL
+#define BIST_FOLLOW(p, site, null_site) BIST_POINTER_SET(p, site); BIST_NULL(p, null_site)
+#define BIST_FOLLOW_LOADED(p, lv, site, null_site) BIST_USE(POINTER, lv, site); BIST_NULL(p, null_site)
 #define BIST_POINTER_SET(p, site) BIST_SET((bist_word)p == BIST_UNSET_POINTER, site)
 
 #define BIST_IS_MARKER(lv) BIST_RARELY(BIST_LAST(lv) >> 1 == BIST_GUARD_BYTE >> 1)

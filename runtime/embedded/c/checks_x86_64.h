@@ -23,10 +23,13 @@
 #define BIST_ASK(answer, site, first, second) \
     BIST_ASM(BIST_STUB("mov %q[a]", site) "setc %b[c]" : [c] "=r"(answer) : BIST_OPERANDS(first, second))
 
+/* Null has no reach, so this check serves for it too. Pointers that share its entry have theirs after the last. */
+#define BIST_NOT_NULL "test $0xFFFF0,%k[a];jnz 1f;test %[a],%[a];jz 1f;cmp bist_ahead+4*65536(%%rip),%k[b];jb .Lback%=;1:"
+#define BIST_NULL_AHEAD(p, site)
 /* A scalar that starts within reach ends within the guard, so the offset that its access needs anyway will do. */
 #define BIST_TAIL(lv) (sizeof lv > 8 ? 0 : sizeof lv - 1)
 #define BIST_AHEAD(p, lv, site)                                                                          \
-    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_STUB("addq %[t],8(%%rsp);mov %[a]", site))          \
+    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_NOT_NULL BIST_STUB("addq %[t],8(%%rsp);mov %[a]", site)) \
              : : [a] "r"(p), [b] "r"(BIST_LAST_OFFSET(p, lv) - BIST_TAIL(lv)), [t] "i"(BIST_TAIL(lv)), [r] "m"(bist_ahead[BIST_REACH_OF(p)]))
 #define BIST_BEHIND(p, lv, site)                                                             \
     BIST_ASM("cmpl %k[n],%[r];" BIST_COLD("jb", BIST_STUB("mov %[a]", site))                 \
@@ -35,6 +38,15 @@
     BIST_ASM("cmp %[r],%k[n];" BIST_COLD("ja", BIST_STUB("mov %[a]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];")           \
              : [s] "+&r"(stray) : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(sign((bist_word)p - from)), [r] "m"(reaches[BIST_REACH_OF(from)]))
 
+/* A pointer that is about to be followed, from a variable or from memory. Markers are negative, so one test does all. */
+#define BIST_FOLLOW(p, site, null_site) BIST_FOLLOWING(p, "mov $1", site, null_site, [b] "i"(0))
+#define BIST_FOLLOW_LOADED(p, lv, site, null_site) BIST_FOLLOWING(p, "lea %[m]", site, null_site, BIST_PLACE(lv))
+#define BIST_FOLLOWING(p, first, site, null_site, operands...)                                                                        \
+    if (BIST_RARELY((long)p <= 0)) {                                                                                          \
+        BIST_ASM("cmp bist_marker_range(%%rip),%[v];jb 1f;cmp bist_marker_range+8(%%rip),%[v];jae 1f;" BIST_STUB(first, site) "1:" BIST_STUB("mov %[v]", null_site)      \
+                 : : [v] "r"(p), operands);                                                                                \
+        __builtin_unreachable();                                                                                              \
+    }
 #define BIST_POINTER_SET(p, site)                                                                                                  \
     BIST_ASM("test %[v],%[v];" BIST_COLD("js", "cmp bist_marker_range+16(%%rip),%[v];jne .Lback%=;" BIST_STUB("mov $1", site)) \
              : : [v] "r"(p), [b] "i"(0))

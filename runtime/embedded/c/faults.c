@@ -68,7 +68,9 @@ static void reach_fault(const struct fault *fault) {
     size_t size = 0;
     for (const char *digit = fault->detail; *digit; digit++)
         size = size * 10 + (size_t)(*digit - '0');
-    if (bist_find((const char *)fault->first, &object))
+    if (!fault->first)
+        tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, "'%s' indexes a null pointer", fault->text);
+    else if (bist_find((const char *)fault->first, &object))
         stop_at_access(fault, fault->site[1] == 'w' ? "writes" : "reads", (const char *)fault->first + fault->second + 1 - size, size, object, true);
 }
 
@@ -118,7 +120,11 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
         reach_fault(fault);
         break;
     case BIST_CHECK_NULL:
-        tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, "'%s' is null in '%s'", fault->detail, fault->text);
+        if (first)
+            tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "'%s' is the wild pointer 0x%zx in '%s'", fault->detail, (size_t)first, fault->text);
+        else
+            tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, "'%s' is null in '%s'", fault->detail, fault->text);
+        bist_stop();
         break;
     case BIST_CHECK_INDEX:
         tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "index %s is out of bounds in '%s': '%s' has %zu element%s",

@@ -172,7 +172,7 @@ void bist_search_for_leaks(void) {
         return;
     size_t count = 0, at = 0;
     FOR_EACH_LIVE(object) {
-        if (!(object.slot->flags & BIST_CLAIMED) || !object.slot->born || bist_is_reachable(object.start))
+        if (span->kind != BIST_HEAP || !(object.slot->flags & BIST_CLAIMED) || !object.slot->born || bist_is_reachable(object.start))
             continue;
         if (!groups && !(groups = bist_private_memory(LEAK_GROUPS * sizeof *groups)))
             return;

@@ -82,8 +82,6 @@ static void *take(uintptr_t *cursor, size_t size) {
         if (__atomic_compare_exchange_n(cursor, &at, at + size, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
             return (void *)at;
     char *arena = map_private(ARENA, ARENA);
-    if (arena && at)
-        bist_prefer_huge_pages(arena, ARENA); /* a small program stays small */
     if (arena)
         __atomic_store_n(cursor, (uintptr_t)arena + size, __ATOMIC_RELAXED);
     return arena;

@@ -15,7 +15,7 @@ static const char *article(size_t number) {
 static bist_site birth_of(const struct bist_object *object) { return object->slot ? object->slot->born : object->global->site; }
 
 static bool is_block(const struct bist_object *object) {
-    return object->span && (object->span->kind == BIST_HEAP || object->slot->flags & BIST_CHAINED);
+    return object->span && (object->span->kind == BIST_HEAP || object->slot->flags & BIST_CLAIMED);
 }
 
 void bist_name_object(const struct bist_object *object, char *text, size_t size) {

@@ -45,9 +45,9 @@ enum bist_slot_flags {
     BIST_NOISY = 1,       /* it holds real data that looks unset */
     BIST_NOISY_BYTES = 2, /* the same, but only to a read of one or two bytes */
     BIST_EXPOSED = 4,     /* unchecked code may write to it */
-    BIST_CLAIMED = 8,     /* checked code allocated it */
+    BIST_CLAIMED = 8,     /* checked code allocated it; on the side stack, with alloca */
     BIST_REACHED = 16,    /* by the leak search */
-    BIST_CHAINED = 32,    /* from alloca */
+    BIST_BIASED = 32,     /* a pointer was moved back off it, to be indexed from afar */
     BIST_FOLLOWED = 64,   /* the pointers in it have been exposed */
     BIST_POOLED = 128,    /* a pool has cut blocks out of it */
 };
@@ -310,9 +310,10 @@ enum bist_check {
     BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
     BIST_CHECK_NOISE = 'S',    /* address: what was stored may hold markers, and cannot be read back */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
-    BIST_CHECK_NULL = 'n',
+    BIST_CHECK_NULL = 'n',     /* a pointer that cannot be followed */
     BIST_CHECK_REACH = 'x',    /* pointer, offset of the last byte */
     BIST_CHECK_LEAP = 'l',     /* pointer, offset; the result says whether that leaves the pointer's object */
+    BIST_CHECK_BIAS = 'B',     /* pointer, negative offset; the difference is kept */
     BIST_CHECK_INDEX = 'i',    /* index, length */
     BIST_CHECK_BOUNDS = 'b',   /* offset, size of the array that a pointer came from */
     BIST_CHECK_VARIABLE = 'v', /* the origin, or BIST_OWN_FILL, of an unset variable */
@@ -358,6 +359,7 @@ BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p,
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size);
 BIST_LEAN void bist_note_copy(const char *to, size_t size, uintptr_t origin);
 bool bist_take_offer(void *p);
+BIST_LEAN bool bist_is_in_biased(const char *p);
 BIST_LEAN int bist_triage(bist_site site, uintptr_t first, uintptr_t second);
 int bist_fault(bist_site site, uintptr_t first, uintptr_t second);
 void bist_halt(void) __attribute__((noreturn));

@@ -27,7 +27,7 @@ extern __thread struct bist_calls bist_calls __attribute__((visibility("default"
 #define BIST_OWN_FILL 1
 
 /* A global, a static local or a literal. Each unit puts its own in the section bist_globals. */
-enum bist_global_flags { BIST_LEADING_GUARD = 1, BIST_READ_ONLY = 2, BIST_LITERAL = 4, BIST_PAD = 8 };
+enum bist_global_flags { BIST_LEADING_GUARD = 1, BIST_READ_ONLY = 2, BIST_LITERAL = 4, BIST_PAD = 8, BIST_BIASED_GLOBAL = 16 };
 struct bist_global {
     const volatile void *start;
     bist_word size;
@@ -42,7 +42,7 @@ struct bist_global {
 #define BIST_REACHES 65536
 #define BIST_REACH_OF(pointer) (((bist_word)(pointer) >> 4) & (BIST_REACHES - 1))
 struct bist_reach { unsigned bytes; };
-extern struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
+extern struct bist_reach bist_ahead[BIST_REACHES + 1], bist_behind[BIST_REACHES];
 
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
 int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));

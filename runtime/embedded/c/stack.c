@@ -185,7 +185,7 @@ void *bist_alloca(void *chain, size_t size, const char *site) {
         hold(link->older, slot_in(newest), newest[0], site);
     hold(newest, slot_in(handle), handle[0], site);
     char *block = bist_enter(link->block, size, 1, site);
-    slot_in(link->block)->flags = BIST_CHAINED;
+    slot_in(link->block)->flags = BIST_CLAIMED;
     return block;
 }
 

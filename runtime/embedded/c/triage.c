@@ -8,9 +8,13 @@ enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
 #define GRANULE_SLOP 15
 #define POOL_SLOP 32
 
-struct bist_reach bist_ahead[BIST_REACHES], bist_behind[BIST_REACHES];
+struct bist_reach bist_ahead[BIST_REACHES + 1], bist_behind[BIST_REACHES];
 
 BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t bytes) {
+#ifdef __x86_64__
+    if (reach == bist_ahead)
+        reach += BIST_REACHES; /* the first entry stands for null: see BIST_NOT_NULL */
+#endif
     if (bytes > reach->bytes)
         reach->bytes = bytes > UINT32_MAX ? UINT32_MAX : (unsigned)bytes;
 }
@@ -28,6 +32,14 @@ BIST_LEAN BIST_INLINE enum verdict triage_pooled_reach(const struct bist_object 
     return VERDICT_FAULT;
 }
 
+/* Programs count from 1, or from a position in a stream, by moving a pointer back off its object. It may land in any
+ * other, so an index that leads into such an object is no leap. */
+BIST_LEAN bool bist_is_in_biased(const char *p) {
+    struct bist_object object;
+    return bist_find(p, &object) && bist_room_in(&object, p) &&
+           (object.slot ? object.slot->flags & BIST_BIASED : object.global->flags & BIST_BIASED_GLOBAL);
+}
+
 /* A pointer anywhere in a granule gets the reach of its start. What that lets through lands in the guard. */
 BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last) {
     struct bist_object object;
@@ -35,7 +47,8 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
     if (last < 0 && -(uintptr_t)last <= bist_behind[BIST_REACH_OF(pointer)].bytes)
         return VERDICT_NO;
     bool known = bist_find((const char *)pointer, &object);
-    if (!known || pointer - (uintptr_t)object.start > object.size || (object.slot && object.slot->state == BIST_UNUSED)) {
+    if (!known || pointer - (uintptr_t)object.start > object.size || (object.slot && object.slot->state == BIST_UNUSED) ||
+        (!bist_room_in(&object, (const char *)pointer + last) && bist_is_in_biased((const char *)pointer + last))) {
         /* Nothing says where the pointer belongs. One that was moved off its object on purpose ends up here too. */
         if (last < 0)
             raise_reach(&bist_behind[BIST_REACH_OF(pointer)], -(uintptr_t)last * (known ? 1 : 2));
@@ -55,6 +68,16 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
         else
             raise_reach(&bist_ahead[BIST_REACH_OF(granule)], end - granule);
     return VERDICT_NO;
+}
+
+BIST_LEAN BIST_INLINE void note_bias(uintptr_t pointer, intptr_t offset) {
+    struct bist_object object;
+    if (offset >= 0 || !bist_find((const char *)pointer, &object) || pointer + (uintptr_t)offset - (uintptr_t)object.start <= object.size)
+        triage_reach(pointer, offset < 0 ? offset : -1);
+    else if (object.slot)
+        bist_flag(object.slot, BIST_BIASED);
+    else
+        ((struct bist_global *)object.global)->flags |= BIST_BIASED_GLOBAL;
 }
 
 BIST_LEAN BIST_INLINE enum verdict triage_access(bist_site site, const char *p, size_t size) {
@@ -86,10 +109,13 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     case BIST_CHECK_COPY:
         return triage_access(site, (const char *)first, second);
     case BIST_CHECK_REACH:
-        return triage_reach(first, (intptr_t)second);
+        return !first ? VERDICT_FAULT : triage_reach(first, (intptr_t)second);
     case BIST_CHECK_LEAP:
         /* The end of an object is still in it. */
         return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
+    case BIST_CHECK_BIAS:
+        note_bias(first, (intptr_t)second);
+        return VERDICT_NO;
     case BIST_CHECK_STORED:
         if (!(unsigned char)second)
             note_store((const unsigned char *)first, (size_t)site[1]);

@@ -1,0 +1,325 @@
+/* One fault a case, with what its report must say. See internal/faultcases for the form. */
+#include "prelude.h"
+
+struct pair { long first, second; };
+struct account { char name[8]; int admin; };
+
+// case index_names_its_bound out-of-bounds
+// says index 8 is out of bounds in 'a[7 + bad]': 'a' has 8 elements
+// says note: declared here
+void index_names_its_bound(int bad) {
+    int a[8] = {0};
+    a[7 + bad] = 1; // <-
+    use(a[7]);
+}
+
+// case heap_distance out-of-bounds
+// says 'p[9 + 6 * bad]' reads 1 byte, 5 bytes past a 10-byte block
+// says note: allocated here
+void heap_distance(int bad) {
+    char *p = calloc(10, 1);
+    use(p[9 + 6 * bad]); // <-
+    free(p);
+}
+
+// case straddles_the_end out-of-bounds
+// says running 2 bytes past
+void straddles_the_end(int bad) {
+    int *p = calloc(bad ? 10 : 12, 1);
+    use(p[2]); // <-
+    free(p);
+}
+
+// case callers_are_listed out-of-bounds
+// says note: called from middle
+// says note: called from callers_are_listed
+static void inner(short *p, int n) {
+    while (n--)
+        *p++ = 7; // <-
+}
+static void middle(short *p, int n) { use(0), inner(p, n); }
+void callers_are_listed(int bad) {
+    short a[5];
+    middle(a, 5 + bad);
+}
+
+// case row_into_next out-of-bounds
+void row_into_next(int bad) {
+    int grid[3][4] = {{0}};
+    use(grid[1][opaque(3 + bad)]); // <-
+}
+
+// case member_through_parameter out-of-bounds
+static void rename_to(char *name, const char *text) {
+    strcpy(name, text); // <-
+}
+void member_through_parameter(int bad) {
+    struct account a = {"", 0};
+    rename_to(a.name, bad ? "ninechars" : "seven..");
+    use(a.admin);
+}
+
+// case lands_in_another_block out-of-bounds
+void lands_in_another_block(int bad) {
+    char *a = calloc(300, 1), *b = calloc(300, 1);
+    char *p = a + opaque(bad ? (int)((uintptr_t)b - (uintptr_t)a) : 1);
+    *p = 1; // <-
+    free(a), free(b);
+}
+
+// case before_exported out-of-bounds
+int exported[4] = {1, 2, 3, 4};
+void before_exported(int bad) {
+    int *volatile start = exported, *p = start + 1 - bad;
+    use(*--p); // <-
+}
+
+// case past_a_literal out-of-bounds
+// says the 4-byte literal "abc"
+void past_a_literal(int bad) {
+    const char *volatile text = "abc";
+    use(text[3 + bad]); // <-
+}
+
+// case past_a_compound_literal out-of-bounds
+void past_a_compound_literal(int bad) {
+    int *p = (int[]){1, 2, 3};
+    use(p[opaque(2 + bad)]); // <-
+}
+
+// case past_a_large_block out-of-bounds
+void past_a_large_block(int bad) {
+    char *p = realloc(calloc(300000, 1), 3000001);
+    p[3000000 + bad] = 1; // <-
+    use(p[299999]);
+    free(p);
+}
+
+// case freed_long_ago use-after-free
+// says note: freed here
+void freed_long_ago(int bad) {
+    struct pair *p = calloc(1, sizeof *p), *others[1000];
+    if (bad)
+        free(p);
+    for (int i = 0; i < 1000; i++)
+        others[i] = calloc(1, sizeof *p);
+    use(p->second); // <-
+    for (int i = 0; i < 1000; i++)
+        free(others[i]);
+    free(p);
+}
+
+// case freed_large use-after-free
+void freed_large(int bad) {
+    int *p = calloc(1 << 20, sizeof *p);
+    use(p[opaque(500000)]);
+    if (bad)
+        free(p);
+    use(p[opaque(500000)]); // <-
+    free(p);
+}
+
+// case freed_by_the_value use-after-free
+static long release(void *p) { return free(p), 1; }
+void freed_by_the_value(int bad) {
+    struct pair *p = malloc(sizeof *p);
+    p->first = release(bad ? p : NULL); // <-
+    free(p);
+}
+
+// case returned_local use-after-scope
+// says the 4-byte object 'local' after its scope ended
+static int *address_of_local(int *other) {
+    int local = 1, *volatile p = other ? other : &local;
+    return p;
+}
+void returned_local(int bad) {
+    int own = 1;
+    use(*address_of_local(bad ? NULL : &own)); // <-
+}
+
+// case returned_alloca use-after-scope
+static char *from_alloca(char *other) {
+    char *first = alloca(8), *second = alloca(8);
+    *first = *second = 1;
+    return other ? other : first;
+}
+void returned_alloca(int bad) {
+    char own = 1;
+    use(*from_alloca(bad ? NULL : &own)); // <-
+}
+
+// case null_function null-dereference
+// says 'call' is null
+void null_function(int bad) {
+    void (*call)(long) = opaque(bad) ? NULL : use;
+    call(1); // <-
+}
+
+// case crash_in_unchecked_code null-dereference
+// says fatal signal SIGSEGV
+// says note: called from main
+void crash_in_unchecked_code(int bad) {
+    int one = 1;
+    use(unchecked_read(bad ? NULL : &one)); // <-
+}
+
+// case unset_after_copies uninitialized
+// says 'second' is used uninitialized
+void unset_after_copies(int bad) {
+    int *p = malloc(2 * sizeof *p), first, second;
+    if (!bad)
+        p[0] = 1;
+    first = p[0];
+    keep(p);
+    p[1] = first;
+    second = p[1];
+    keep(p);
+    use(second); // <-
+    free(p);
+}
+
+// case unset_pointer uninitialized
+void unset_pointer(int bad) {
+    int one = 1, *p;
+    if (opaque(!bad))
+        p = &one;
+    use(*p); // <-
+}
+
+// case unset_in_each_round uninitialized
+void unset_in_each_round(int bad) {
+    for (int i = 0; i < 2; i++) {
+        double x;
+        if (i == 0 || !bad)
+            x = 1;
+        use(x > 0); // <-
+    }
+}
+
+// case unset_past_a_jump uninitialized
+void unset_past_a_jump(int bad) {
+    if (opaque(bad))
+        goto out;
+    int status = 1;
+out:
+    use(status); // <-
+}
+
+// case unset_member_by_value uninitialized
+static struct pair make_pair(int whole) {
+    struct pair p;
+    p.first = 1;
+    if (whole)
+        p.second = 2;
+    return p;
+}
+static long add_pair(struct pair p) {
+    return p.first + p.second; // <-
+}
+void unset_member_by_value(int bad) { use(add_pair(make_pair(opaque(!bad)))); }
+
+// case unset_element_of_plain_array uninitialized
+void unset_element_of_plain_array(int bad) {
+    char marks[4];
+    for (int i = 0; i < 4; i++)
+        if (i != 1 || !bad)
+            marks[i] = 1;
+    use(marks[opaque(1)]); // <-
+}
+
+// case unset_flag uninitialized
+void unset_flag(int bad) {
+    struct { char before; _Bool on; char after; } *s = malloc(sizeof *s);
+    s->before = s->after = 1;
+    if (!bad)
+        s->on = 1;
+    if (s->on) // <-
+        use(1);
+    free(s);
+}
+
+// case unset_where_a_library_stopped uninitialized
+void unset_where_a_library_stopped(int bad) {
+    int numbers[10];
+    unchecked_fill(numbers, 1, (bad ? 5 : 10) * sizeof *numbers);
+    use(numbers[7]); // <-
+}
+
+// case overflow_shows_operands signed-overflow
+// says 2147483647 + 1 does not fit in int
+void overflow_shows_operands(int bad) {
+    int n = opaque(INT_MAX - 1 + bad);
+    n++; // <-
+    use(n);
+}
+
+// case overflow_in_product signed-overflow
+void overflow_in_product(int bad) {
+    long long n = 1LL << (31 + opaque(bad));
+    use(n * n > 0); // <-
+}
+
+// case overflow_in_negation signed-overflow
+void overflow_in_negation(int bad) {
+    use(-opaque(INT_MIN + !bad)); // <-
+}
+
+// case overflow_in_quotient signed-overflow
+void overflow_in_quotient(int bad) {
+    use(opaque(INT_MIN + !bad) / opaque(-1)); // <-
+}
+
+// case negative_count shift
+// says shifts by -1, but unsigned int has 32 bits
+void negative_count(int bad) {
+    unsigned bits = 8;
+    bits >>= opaque(-bad); // <-
+    use(bits);
+}
+
+// case bits_shifted_out shift
+void bits_shifted_out(int bad) {
+    use(opaque(3) << opaque(29 + bad)); // <-
+}
+
+// case implicit_conversion float-conversion
+// says is 256, which does not fit in unsigned char
+void implicit_conversion(int bad) {
+    unsigned char level = 255;
+    level += opaque(bad) ? 1.0 : 0.9; // <-
+    use(level);
+}
+
+// case not_a_number float-conversion
+void not_a_number(int bad) {
+    double d = opaque(bad) ? NAN : -2147483648.9;
+    int n = d; // <-
+    use(n);
+}
+
+// case lost_list leak
+// says 32 bytes in 2 blocks
+void lost_list(int bad) {
+    static void **head;
+    for (int i = 0; i < 2; i++) {
+        void **node = malloc(16); // <-
+        *node = head;
+        head = node;
+    }
+    keep(&head);
+    if (bad)
+        head = NULL;
+}
+
+// case fault_in_a_thread out-of-bounds
+static void *work(void *bad) {
+    int a[2] = {0}, *volatile p = a;
+    use(p[1 + (bad != NULL)]); // <-
+    return NULL;
+}
+void fault_in_a_thread(int bad) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, work, bad ? &thread : NULL);
+    pthread_join(thread, NULL);
+}
