@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -90,6 +92,17 @@ func (d *draft) try(ctx context.Context, levels []string) ([][]suite.Result, err
 	return runs, group.Wait()
 }
 
+// dropRejected takes out the tests that the compiler has found errors in, as where a macro has a variable's name. It
+// reports whether there were any.
+func (d *draft) dropRejected(err error) bool {
+	before := len(d.Cases)
+	for _, match := range regexp.MustCompile(regexp.QuoteMeta(filepath.Base(d.Path))+`:(\d+):\d+: (?:error|note: in expansion)`).FindAllStringSubmatch(err.Error(), -1) {
+		line, _ := strconv.Atoi(match[1])
+		d.Cases = slices.DeleteFunc(d.Cases, func(c *render.Case) bool { return slices.Contains(c.Statements, d.lines[line]) })
+	}
+	return len(d.Cases) < before
+}
+
 // dropEnded takes out what ended a test: the check that it was in, or else the test. It reports whether a test needs
 // another run.
 func (d *draft) dropEnded(results []suite.Result, lastChance bool) (again bool) {
@@ -109,7 +122,9 @@ func (d *draft) dropEnded(results []suite.Result, lastChance bool) (again bool) 
 func (d *draft) record(ctx context.Context, levels []string) error {
 	for revision := 1; len(d.Cases) > 0; revision++ {
 		runs, err := d.try(ctx, levels)
-		if err != nil {
+		if err != nil && revision < mostRevisions && d.dropRejected(err) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		if d.dropEnded(slices.Concat(runs...), revision == mostRevisions) {
@@ -154,7 +169,10 @@ func (d *draft) settle(ctx context.Context, revise func(results []suite.Result, 
 			run, err = program.Run(ctx, nil)
 		}
 		if err != nil {
-			return nil, errors.Join(err, d.restore())
+			if failure := d.restore(); failure != nil || revision >= mostRevisions || !d.dropRejected(err) {
+				return nil, errors.Join(err, failure)
+			}
+			continue
 		}
 		names := d.caseNames()
 		if !revise(slices.DeleteFunc(slices.Clone(run.Results), func(r suite.Result) bool { return !slices.Contains(names, r.Name) }), revision >= mostRevisions) {
@@ -230,11 +248,12 @@ func (g *generator) writeFaults(ctx context.Context, h *harness.Harness, found [
 		for _, result := range results {
 			if result.Passed {
 				d.drop(result.Name)
-				faults, changed = slices.DeleteFunc(faults, func(f Fault) bool { return f.Test == result.Name }), true
+				changed = true
 			}
 		}
 		return changed
 	})
+	faults = slices.DeleteFunc(faults, func(f Fault) bool { return d.names[f.Test] == 0 && !slices.Contains(d.caseNames(), f.Test) })
 	if run != nil {
 		for _, logged := range run.Findings() {
 			if i := slices.IndexFunc(faults, func(f Fault) bool {

@@ -44,6 +44,7 @@ const (
 	ZeroIsGood
 	ZeroIsBad
 	MayFail
+	ReturnsInt
 )
 
 // Op is one step that a test can take.
@@ -54,6 +55,7 @@ type Op struct {
 	Name     string
 	Shape    *Shape
 	Makes    uint64
+	Group    int
 	Setups   []*Op
 	Unit     *Unit
 	Function *syntax.Function
@@ -94,8 +96,8 @@ type handleType struct {
 }
 
 var (
-	destroyerName   = regexp.MustCompile(`(?i)free|delete$|destroy|close|release|dispose|dealloc|deinit|cleanup|fini$|_end$|[a-z](?-i:End)$`)
-	initializerName = regexp.MustCompile(`(?i)(^|[^e])init|setup|create|open|_new$`)
+	destroyerName   = regexp.MustCompile(`(?i)free|delete$|destroy|close|release|dispose|dealloc|(^|_)deinit|(?-i:De[iI]nit)|cleanup|fini$|_end$|[a-z](?-i:End)$`)
+	initializerName = regexp.MustCompile(`(?i)init|setup|create|open|_new$`)
 	removerName     = regexp.MustCompile(`(?i)remove|detach|unlink|erase|delete|replace|_del$|after|before`)
 	privateHeader   = regexp.MustCompile(`(?i)(priv|intern|impl\b|_int\b)[^/]*\.h$`)
 	sendingName     = regexp.MustCompile(`(?i)write|send|transmit|_tx|put|print|log`)
@@ -158,6 +160,7 @@ func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, mi
 		h.addDeclaration(uint64(id))
 	}
 	h.skipUnmakeable()
+	h.findGroups()
 	for _, op := range h.Ops {
 		if op.Kind == Function {
 			h.findSetups(op)
@@ -356,6 +359,9 @@ func (h *Harness) addFunction(f *syntax.Function, flags OpFlags) string {
 			op.Flags |= Initializes | map[syntax.TypeKind]OpFlags{syntax.Integer: ZeroIsGood, syntax.Bool: ZeroIsBad}[result.Kind]
 		}
 	}
+	if result.Kind == syntax.Integer && result.Signed && result.Size == 4 {
+		op.Flags |= ReturnsInt
+	}
 	if name == "main" || name == FuzzTarget {
 		op.Flags |= Alone
 	}
@@ -423,6 +429,22 @@ func (h *Harness) isPublic(t *syntax.Type) bool {
 	return h.hasOp(func(op *Op) bool {
 		return op.Kind == Function && op.Flags&Internal == 0 && op.Subject() != 0 && h.handles[op.Subject()].key == recordKey(t)
 	})
+}
+
+// findGroups ties each function to the initializer that its name goes with: decodeEnd to decodeInit, not to encodeInit.
+func (h *Harness) findGroups() {
+	var stems []string
+	for _, op := range h.Ops {
+		if at := initializerName.FindStringIndex(op.Name); op.Flags&Initializes != 0 && !slices.Contains(stems, op.Name[:at[0]]) {
+			stems = append(stems, op.Name[:at[0]])
+		}
+	}
+	slices.SortStableFunc(stems, func(a, b string) int { return len(b) - len(a) })
+	for _, op := range h.Ops {
+		if op.Kind == Function && op.Subject() != 0 {
+			op.Group = 1 + slices.IndexFunc(stems, func(stem string) bool { return strings.HasPrefix(op.Name, stem) })
+		}
+	}
 }
 
 // skipUnmakeable names the targets that need a handle which nothing makes.

@@ -61,6 +61,7 @@ const (
 	Arguments
 	Scanned
 	Counting
+	Status
 )
 
 // Shape describes the values of a parameter, a member or an element.
@@ -100,6 +101,7 @@ var fileNames = []string{"input.dat", "output.dat", "missing/none"}
 var (
 	lengthName = regexp.MustCompile(`(?i)len|size|count|cnt|^n$|^n_|^num|^nb|^n(elem|memb|items|bytes)|^sz|sz$|bytes$|^cap|capacity|^avail|^argc$|^max$`)
 	pathName   = regexp.MustCompile(`(?i)^(path|file|file_?name|fname|file_?path|path_?name)$`)
+	statusName = regexp.MustCompile(`(?i)err|status`)
 	backLink   = regexp.MustCompile(`(?i)prev|parent|back|tail|last|owner`)
 )
 
@@ -142,7 +144,7 @@ func isLengthOf(length, buffer slot, adjacent bool) bool {
 	case !adjacent:
 		return named && buffer.use.walked && length.field == nil && length.typ == t && !buffer.use.asString && (!ctext.IsText(element) || !element.Const || length.use.bounds)
 	case named:
-		return buffer.use.walked || length.field != nil || !buffer.use.dereferenced
+		return buffer.use.walked || length.field != nil || !buffer.use.dereferenced && !buffer.use.read
 	}
 	return length.typ == t && length.use.bounds && buffer.use.walked && !buffer.use.asString && length.field == nil
 }
@@ -386,6 +388,9 @@ func (h *Harness) pointer(s slot, paired bool, depth int) *Shape {
 		shape.Flags, shape.Least = shape.Flags|Guessed, map[bool]int{true: 64, false: 4}[element.IsArithmetic()]
 	default:
 		shape.Flags, shape.Least, shape.Most = shape.Flags|Guessed, 1, 1
+		if element.Kind == syntax.Integer && element.Size == 4 && s.field == nil && statusName.MatchString(s.name) {
+			shape.Flags |= Status
+		}
 	}
 	if isResult {
 		shape.Flags |= Room

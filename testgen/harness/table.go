@@ -248,8 +248,8 @@ func (h *Harness) writeOps(text *strings.Builder) {
 		case op.Kind == Feed:
 			offsets = [2]int64{offsetOf(op.Shape.Members[1]), offsetOf(op.Shape.Members[2])}
 		}
-		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}}", ctext.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
-			setups.count, len(op.Setups), entry, precondition, call, place, offsets[0], offsets[1])
+		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}, %d}", ctext.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
+			setups.count, len(op.Setups), entry, precondition, call, place, offsets[0], offsets[1], op.Group)
 		for _, setup := range op.Setups {
 			setups.add("%d", setup.Index)
 		}

@@ -12,6 +12,9 @@ import (
 	"bist/testgen/search"
 )
 
+// keywords holds those that a type's name, in lower case, may well become.
+var keywords = strings.Fields("auto bool case char const default double enum float int long register short signed static struct switch union unix linux void")
+
 // Case is one test.
 type Case struct {
 	Name       string
@@ -81,7 +84,7 @@ func (w *caseWriter) code(format string, args ...any) {
 
 // name returns a variable's name that hides nothing.
 func (w *caseWriter) name(stem string) string {
-	if stem == "" || strings.HasPrefix(stem, "_") {
+	if stem == "" || strings.HasPrefix(stem, "_") || slices.Contains(keywords, stem) {
 		stem = "value"
 	}
 	name := stem
@@ -136,7 +139,11 @@ func handleName(pointer *syntax.Type) string {
 	if name == "" {
 		name = strings.TrimPrefix(pointer.Elem.Name, "struct ")
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(ctext.Identifier(name)), "_t"), "_s")
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(ctext.Identifier(name)), "_t"), "_s")
+	if last := name[strings.LastIndex(name, "_")+1:]; len(last) > 3 && last[0] > '9' {
+		return last
+	}
+	return name
 }
 
 func (w *caseWriter) function(call *search.Node, later []*search.Node) {

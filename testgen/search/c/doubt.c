@@ -8,7 +8,8 @@
 struct kin {
     uint64_t id;
     unsigned family, in_use; /* in_use is the family's: the member that has been used since they met, plus 1 */
-    bool borrowed, destroyed, uninitialized;
+    unsigned group;
+    bool borrowed, destroyed, uninitialized, failed;
 };
 static struct kin kin[MOST_CALLS];
 static unsigned kin_count;
@@ -84,9 +85,11 @@ static bool uses_handles_doubtfully(const struct input *input, unsigned call) {
         struct kin *head = head_of(member);
         unsigned number = (unsigned)(member - kin) + 1;
         if (!first && op->flags & BIST_INITIALIZES)
-            member->destroyed = false, member->uninitialized = node->flags & INIT_FAILED;
-        else if (member->destroyed || (member->uninitialized && op->kind == BIST_FUNCTION))
+            member->destroyed = member->failed = false, member->uninitialized = node->flags & TOLD_OF_ERROR, member->group = op->group;
+        else if (member->destroyed || (member->uninitialized && op->kind == BIST_FUNCTION) || (member->failed && !(op->flags & BIST_DESTROYS)) ||
+                 (!first && op->group && member->group && op->group != member->group))
             return true;
+        member->failed |= node->flags & TOLD_OF_ERROR && shape_of(argument)->flags & BIST_WRITABLE && !node->size;
         if (head->in_use && head->in_use != number)
             return true;
         head->in_use = number;

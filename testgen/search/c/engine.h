@@ -36,7 +36,7 @@ enum node_flags {
     WAS_SKIPPED = 4,
     MADE_HANDLE = 8,
     DID_EXIT = 16,
-    INIT_FAILED = 32,
+    TOLD_OF_ERROR = 32,
     WAS_WRITTEN = 64,
 };
 

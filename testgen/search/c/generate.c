@@ -122,10 +122,12 @@ static uint64_t subject_type(const struct bist_op *op) {
 
 enum role { MAKER, INITIALIZER, DESTROYER, USER, FEEDER };
 
+static unsigned wanted_group; /* of the call whose handles are being made */
+
 static bool plays(const struct bist_op *op, enum role role, uint64_t type, unsigned depth) {
     if (role == MAKER)
         return op->makes == type && (depth < 2 || !takes_handle(op));
-    return subject_type(op) == type &&
+    return subject_type(op) == type && (role != INITIALIZER || !wanted_group || op->group == wanted_group) &&
            (role == INITIALIZER ? op->flags & BIST_INITIALIZES : role == DESTROYER ? op->flags & BIST_DESTROYS : role == USER || op->kind == BIST_FEED);
 }
 
@@ -149,15 +151,20 @@ static uint64_t unused_id(const struct input *input) {
 
 static uint64_t insert_call(struct input *input, unsigned *at, unsigned op, uint64_t first_handle, unsigned depth);
 
+static void insert_feeds(struct input *input, unsigned *at, uint64_t type, uint64_t handle, unsigned depth) {
+    for (unsigned op = 0; op < bist_table.op_count; op++)
+        if (bist_table.ops[op].kind == BIST_FEED && subject_type(&bist_table.ops[op]) == type && !(bist_table.ops[op].flags & BIST_INTERNAL) && !one_in(8))
+            insert_call(input, at, op, handle, depth + 1);
+}
+
 /* Inserts the calls that make a handle, and set it up. Returns its id, or 0. */
 static uint64_t insert_maker(struct input *input, unsigned *at, uint64_t type, unsigned depth, bool initialized) {
     int op = depth > 4 ? -1 : pick_op(MAKER, type, depth);
     uint64_t id = op < 0 ? 0 : insert_call(input, at, (unsigned)op, 0, depth + 1);
     if (id && initialized && bist_table.ops[op].flags & BIST_NEEDS_INIT && !one_in(8) && (op = pick_op(INITIALIZER, type, 0)) >= 0)
         insert_call(input, at, (unsigned)op, id, depth + 1);
-    for (unsigned i = 0; id && initialized && i < 3; i++)
-        if ((op = pick_op(FEEDER, type, 0)) >= 0)
-            insert_call(input, at, (unsigned)op, id, depth + 1);
+    if (id && initialized)
+        insert_feeds(input, at, type, id, depth);
     return id;
 }
 
@@ -171,6 +178,7 @@ static bool connect(struct input *input, unsigned *at, uint64_t first_handle, un
             continue;
         uint64_t id = first && first_handle ? first_handle : one_in(first ? 8 : 2) ? 0 : pick_handle(input, *at, shape->low);
         bool initializes = first && op_of(&input->nodes[*at])->flags & BIST_INITIALIZES;
+        wanted_group = op_of(&input->nodes[*at])->group;
         if (!id && shape->kind == BIST_HANDLE && !(id = insert_maker(input, at, shape->low, depth, !initializes))) {
             if (!(shape->flags & BIST_NULLABLE))
                 return false;

@@ -269,8 +269,13 @@ static void insert_related(struct input *input, unsigned call) {
     if (op->makes && (!type || one_in(2)))
         type = op->makes, handle = node->value, at = MAX(at, after(input, call));
     int chosen = type ? pick_op(one_in(5) ? FEEDER : USER, type, 0) : -1;
+    /* A function that a struct is made for is mostly called again and again. */
+    if (op->kind == BIST_FUNCTION && op->group && !(op->flags & BIST_INITIALIZES) && one_in(3))
+        chosen = (int)(op - bist_table.ops);
     if (chosen < 0)
         chosen = one_in(2) ? (int)targets[below(target_count)] : (int)below(bist_table.op_count), handle = 0;
+    if (handle && one_in(3))
+        insert_feeds(input, &at, type, handle, 0);
     if (!(bist_table.ops[chosen].flags & BIST_ALONE))
         insert_call(input, &at, (unsigned)chosen, handle, 0);
 }

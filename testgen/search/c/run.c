@@ -238,8 +238,15 @@ static void run_call(unsigned index) {
         made[made_count++] = (struct made){call->value, handle};
         call->flags |= MADE_HANDLE;
     }
-    if (op->flags & (*(uint64_t *)result ? BIST_ZERO_IS_GOOD : BIST_ZERO_IS_BAD))
-        call->flags |= INIT_FAILED;
+    bool failed = op->flags & (*(uint64_t *)result ? BIST_ZERO_IS_GOOD : BIST_ZERO_IS_BAD) || (op->flags & BIST_RETURNS_INT && *(int *)result < 0);
+    count = 0;
+    EACH_CHILD(child, subject, index) {
+        const int *status = *(int **)arguments[count++];
+        if (shape_of(&subject->nodes[child])->flags & BIST_STATUS)
+            failed |= !status || *status;
+    }
+    if (failed)
+        call->flags |= TOLD_OF_ERROR;
     if (harvesting)
         harvest(0);
 }

@@ -35,6 +35,7 @@ enum bist_shape_flags {
     BIST_ARGUMENTS = 1 << 13, /* argv: a name goes first and null last */
     BIST_SCANNED = 1 << 14,   /* scanf reads it */
     BIST_COUNTING = 1 << 15,  /* its name says that it is not negative */
+    BIST_STATUS = 1 << 16,    /* it leads to where the function leaves an error code */
 };
 
 struct bist_shape {
@@ -61,6 +62,7 @@ enum bist_op_flags {
     BIST_ZERO_IS_GOOD = 1 << 7, /* an initializer's result */
     BIST_ZERO_IS_BAD = 1 << 8,
     BIST_MAY_FAIL = 1 << 9,     /* it reaches a call that can be made to fail */
+    BIST_RETURNS_INT = 1 << 10, /* which tells of an error if it is negative */
 };
 
 struct bist_op {
@@ -72,6 +74,7 @@ struct bist_op {
     int (*call)(void **arguments, void *result); /* 0 if a precondition fails */
     void *const *place;              /* leads to the global or the queue */
     unsigned offsets[2];             /* of the pointer and the length that are fed */
+    unsigned group;                  /* where a struct has several uses, each with its own initializer: which, or 0 */
 };
 
 enum bist_site_kind { BIST_PLAIN, BIST_SIGNED_PAIR, BIST_UNSIGNED_PAIR, BIST_REAL_PAIR, BIST_TEXT_PAIR };

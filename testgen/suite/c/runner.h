@@ -27,9 +27,17 @@ BIST_HELPER void bist_add_case(struct bist_case *added) {
     *link = added;
 }
 
+/* The tests themselves are not optimized, which would only inline the tested code into each, slowly. */
+#ifdef __clang__
+#define BIST_UNOPTIMIZED __attribute__((optnone, noinline))
+#else
+#define BIST_UNOPTIMIZED __attribute__((optimize("O0")))
+#endif
+
 #define BIST_CASE(name)                                                           \
-    static void bist_case_##name(void);                                           \
-    __attribute__((constructor)) static void bist_add_##name##_case(void) {       \
+    BIST_UNOPTIMIZED static void bist_case_##name(void);                          \
+    BIST_UNOPTIMIZED __attribute__((constructor))                                 \
+    static void bist_add_##name##_case(void) {                                    \
         static struct bist_case added = {#name, bist_case_##name, __LINE__, 0};   \
         bist_add_case(&added);                                                    \
     }                                                                             \
