@@ -103,9 +103,9 @@ func (l *lowering) declare(s *specifiers, d declared, attributes []attribute) *s
 	symbol.Register = s.storage["register"]
 	symbol.ThreadLocal = s.storage["_Thread_local"]
 	symbol.Inline = symbol.Inline || s.storage["__inline__"]
-	for keyword, name := range map[string]string{"_Noreturn": "noreturn", "constexpr": "constexpr"} {
+	for _, keyword := range []string{"_Noreturn", "constexpr"} {
 		if s.storage[keyword] {
-			attributes = append(attributes, attribute{name: name})
+			attributes = append(attributes, attribute{name: strings.ToLower(strings.TrimPrefix(keyword, "_"))})
 		}
 	}
 	for _, a := range attributes {

@@ -64,9 +64,10 @@ func render(items []*item) (string, shownTokens) {
 	shown.byOffset = make([]int32, len(viewOpening), len(viewOpening)+5*len(shown.tokens))
 	for i, t := range shown.tokens {
 		text.WriteString(t.text)
-		if t.text == ";" || t.text == "}" {
+		// The parser's preprocessor takes as long over a space as over a token.
+		if t.text == ";" && i%8 == 0 {
 			text.WriteByte('\n')
-		} else {
+		} else if i+1 < len(shown.tokens) && mayJoin(t.text, shown.tokens[i+1].text) {
 			text.WriteByte(' ')
 		}
 		for len(shown.byOffset) < text.Len() {
@@ -75,6 +76,14 @@ func render(items []*item) (string, shownTokens) {
 	}
 	text.WriteByte('\n')
 	return text.String(), shown
+}
+
+// mayJoin reports whether two tokens need a space between them.
+func mayJoin(left, right string) bool {
+	const apart = "()[]{},;"
+	isWord := func(c byte) bool { return c == '_' || c == '0' || c == '"' || 'a' <= c && c <= 'z' }
+	a, b := left[0], right[0]
+	return strings.IndexByte(apart, a) < 0 && strings.IndexByte(apart, b) < 0 && (isWord(a) == isWord(b) || a == '0' || b == '0')
 }
 
 var failurePlace = regexp.MustCompile(viewName + `:(\d+):(\d+)`)
