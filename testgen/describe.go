@@ -85,17 +85,17 @@ func newTestCase(h *harness.Harness, test search.Test, names map[string]int) *re
 	return c
 }
 
-func newFaultCase(h *harness.Harness, fault search.Fault) *render.Case {
+// newFaultCase also gives a fault without a place, such as a hang, that of the function that was called.
+func newFaultCase(h *harness.Harness, fault *search.Fault) *render.Case {
 	c := render.NewCase(h, fault.Calls, false)
+	if fault.Line > 0 && !filepath.IsAbs(fault.File) {
+		fault.File = filepath.Join(h.Home.Source.Dir, fault.File)
+	}
 	c.Name = ctext.Identifier(fmt.Sprintf("%s_%s_line_%d", fault.Rule, filepath.Base(fault.File), fault.Line))
-	if !isLocated(fault) {
-		c.Name = ctext.Identifier(fault.Rule + "_in_" + fault.Calls[len(fault.Calls)-1].Shape.Op.Name)
+	if op := fault.Calls[len(fault.Calls)-1].Shape.Op; fault.Line == 0 && op.Function != nil {
+		c.Name = ctext.Identifier(fault.Rule + "_in_" + op.Name)
+		fault.Position, fault.Message = op.Unit.Position(op.Function.Symbol.Token), fmt.Sprintf("in a call of %s, %s", op.Name, fault.Message)
 	}
 	c.Comment = []string{ctext.Comment(fmt.Sprintf("%s:%d: %s [%s]", filepath.Base(fault.File), fault.Line, fault.Message, fault.Rule))}
 	return c
-}
-
-// isLocated reports a fault whose place is that of a check, or an assert.
-func isLocated(fault search.Fault) bool {
-	return !slices.Contains([]string{"hang", "stack-overflow", "runaway-memory"}, fault.Rule)
 }

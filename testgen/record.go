@@ -228,13 +228,7 @@ func (g *generator) writeFaults(ctx context.Context, h *harness.Harness, found [
 	}
 	d.Faults = true
 	for _, fault := range found {
-		if !isLocated(fault) {
-			op := fault.Calls[len(fault.Calls)-1].Shape.Op
-			fault.Position, fault.Message = op.Unit.Position(op.Function.Symbol.Token), fmt.Sprintf("in a call of %s, %s", op.Name, fault.Message)
-		} else if !filepath.IsAbs(fault.File) {
-			fault.File = filepath.Join(h.Home.Source.Dir, fault.File)
-		}
-		c := newFaultCase(h, fault)
+		c := newFaultCase(h, &fault)
 		if first := g.faultHomes[c.Name]; first != nil && first != h.Home || slices.ContainsFunc(faults, func(f Fault) bool { return f.Test == c.Name }) {
 			continue
 		}

@@ -16,12 +16,12 @@ import (
 var errorLine = regexp.MustCompile(`(?m)^\S+: error: .*$`)
 
 // faultsOf returns the first lines of the faults that gen finds, and that their tests reproduce.
-func faultsOf(l library, p *plant) ([]string, error) {
+func faultsOf(l library, plants []plant) ([]string, error) {
 	w, err := l.open()
 	if err != nil {
 		return nil, err
 	}
-	if p != nil {
+	for _, p := range plants {
 		text, _ := os.ReadFile(filepath.Join(w.dir, p.file))
 		if !strings.Contains(string(text), p.from) {
 			return nil, fmt.Errorf("%s does not have %q", p.file, p.from)
@@ -34,15 +34,21 @@ func faultsOf(l library, p *plant) ([]string, error) {
 	return errorLine.FindAllString(output, -1), err
 }
 
+// findPlanted plants all of a library's faults together.
 func findPlanted(l library) error {
-	untouched, err := faultsOf(l, nil)
-	fmt.Printf("%s, untouched: %d faults %q\n", l.name, len(untouched), untouched)
-	for i := 0; i < len(l.plants) && err == nil; i++ {
-		var found []string
-		found, err = faultsOf(l, &l.plants[i])
-		found = slices.DeleteFunc(found, func(line string) bool { return slices.Contains(untouched, line) })
-		fmt.Printf("%s, %q: %d faults %q\n", l.name, l.plants[i].to, len(found), found[:min(len(found), 1)])
+	faults, err := faultsOf(l, l.plants)
+	for _, p := range l.plants {
+		shows := regexp.MustCompile(p.shows)
+		i := slices.IndexFunc(faults, shows.MatchString)
+		fmt.Printf("%s, %q: %s\n", l.name, p.to, append([]string{"NOT FOUND"}, faults...)[i+1])
 	}
+	fmt.Printf("%s, in all: %q\n", l.name, faults)
+	return err
+}
+
+func findUnplanted(l library) error {
+	faults, err := faultsOf(l, nil)
+	fmt.Printf("%s, untouched: %d faults %q\n", l.name, len(faults), faults)
 	return err
 }
 

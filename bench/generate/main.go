@@ -3,7 +3,8 @@
 //	coverage   branches with no harness, beside libFuzzer's with one, on one core for the same time
 //	harness    branches with libFuzzer's harness in half of libFuzzer's time; the median of some seeds
 //	mutants    whether a suite passes 20 times at -O0 and -O2, and how many seeded mutants it kills
-//	planted    whether each planted fault is found, and whether the untouched library has none
+//	planted    whether each planted fault is found
+//	untouched  the faults of the library as it is, each of which must be read to judge it
 package main
 
 import (
@@ -26,7 +27,7 @@ var (
 	scratch string
 )
 
-var jobs = map[string]func(library) error{"coverage": compareCoverage, "harness": compareOnHarness, "mutants": killMutants, "planted": findPlanted}
+var jobs = map[string]func(library) error{"coverage": compareCoverage, "harness": compareOnHarness, "mutants": killMutants, "planted": findPlanted, "untouched": findUnplanted}
 
 func main() {
 	flag.Parse()
@@ -38,7 +39,7 @@ func main() {
 func run() (err error) {
 	job := jobs[flag.Arg(0)]
 	if job == nil {
-		return fmt.Errorf("name a job: coverage, harness, mutants or planted")
+		return fmt.Errorf("name a job: coverage, harness, mutants, planted or untouched")
 	}
 	if *bist, err = filepath.Abs(*bist); err != nil {
 		return err

@@ -142,7 +142,7 @@ func isLengthOf(length, buffer slot, adjacent bool) bool {
 	case element.IsRecord() || element.Kind == syntax.Pointer:
 		return buffer.use.walked && (named || length.use.bounds) || length.name == "argc"
 	case !adjacent:
-		return named && buffer.use.walked && length.field == nil && length.typ == t && !buffer.use.asString && (!ctext.IsText(element) || !element.Const || length.use.bounds)
+		return named && buffer.use.walked && length.field == nil && length.typ == t && (!buffer.use.asString || buffer.use.written) && (!ctext.IsText(element) || !element.Const || length.use.bounds)
 	case named:
 		return buffer.use.walked || length.field != nil || !buffer.use.dereferenced && !buffer.use.read
 	}
@@ -153,7 +153,9 @@ func isLengthOf(length, buffer slot, adjacent bool) bool {
 func pair(slots []slot) []int {
 	lengths := slices.Repeat([]int{-1}, len(slots))
 	for i := range slots {
-		if i+1 < len(slots) && isLengthOf(slots[i+1], slots[i], true) {
+		// In f(to, from, size), a whole string needs no size.
+		isSource := i > 0 && slots[i].use.asString && slots[i-1].use.written
+		if i+1 < len(slots) && !isSource && isLengthOf(slots[i+1], slots[i], true) {
 			lengths[i] = i + 1
 		}
 	}

@@ -190,10 +190,10 @@ func (h *Harness) writeShapes(text *strings.Builder) {
 	var shapes, members, values, choices cArray
 	for _, s := range h.Shapes {
 		first, count, element := values.count, len(s.Values), 0
-		switch {
-		case s.Kind == Record || s.Kind == Call:
+		switch s.Kind {
+		case Record, Call:
 			first, count = members.count, len(s.Members)
-		case s.Kind == Choice:
+		case Choice:
 			first, count = choices.count, len(s.Choices)
 		}
 		if s.Op != nil {

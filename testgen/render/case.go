@@ -157,7 +157,7 @@ func (w *caseWriter) function(call *search.Node, later []*search.Node) {
 			w.afterCall = append(w.afterCall, w.check(pointer, name))
 			continue
 		}
-		arguments = append(arguments, w.value(argument, call, member.Name, op.Flags&harness.Alone == 0))
+		arguments = append(arguments, w.value(argument, call, member.Name, op.Flags&harness.Alone == 0 && (w.Writes(op.Function, i) || argument.Has(search.WasWritten) || argument.Shape.Most <= 1)))
 		if argument.Shape.Kind == harness.Handle && argument.Shape.Has(harness.Writable) && !argument.Has(search.IsNull) && !w.isChangedIn(later, argument.Value) && op.Flags&harness.Destroys == 0 &&
 			w.Writes(op.Function, i) && w.show(argument.Shape.Type.Elem) != "" {
 			w.afterCall = append(w.afterCall, w.check(argument.Shape.Type, arguments[i]))
@@ -220,7 +220,7 @@ func (w *caseWriter) check(t *syntax.Type, text string) *Statement {
 	case t.IsInteger():
 	case t.IsRecord() && w.show(t) != "":
 		macro, expected, text = "STRING", `""`, fmt.Sprintf("BIST_SHOW(%s, &%s)", w.show(t), text)
-	case t.Kind == syntax.Array && t.Size <= longestChecked && t.Elem.IsInteger():
+	case t.Kind == syntax.Array && t.Size > 0 && t.Size <= longestChecked && t.Elem.IsInteger():
 		macro, expected, text = "BYTES", `""`, fmt.Sprintf("%s, sizeof %[1]s", text)
 	case t.Kind != syntax.Pointer:
 		return &Statement{}

@@ -186,7 +186,7 @@ func (w *caseWriter) buffer(n *search.Node, name string, observed bool) string {
 		copied := w.name(name + "_block")
 		w.code("%s = bist_heap(%s, sizeof %s);", w.elementType(s, "*"+copied), address, name)
 		return copied
-	case !observed || !s.Has(harness.Writable) || s.Kind == harness.Bytes && !n.Has(search.WasWritten):
+	case !observed || !s.Has(harness.Writable):
 	case isSingle:
 		w.afterCall = append(w.afterCall, w.check(element, name))
 	case element.Size == 1 && (isString || ctext.IsText(element) && s.Has(harness.Guessed)):

@@ -89,7 +89,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     if (number == SIGSEGV && (size_t)(stack_top - (char *)info->si_addr) < (size_t)1 << 30)
         end_run(OVERFLOWED);
     char message[80];
-    snprintf(message, sizeof message, "the program gets a fatal signal (%s) in or after this call", strsignal(number));
+    snprintf(message, sizeof message, "the program gets a fatal signal (%s)%s", strsignal(number), bist_calls.depth ? " in or after this call" : "");
     end_at_last_call(number == SIGABRT ? "abort" : "crash", message);
 }
 

@@ -38,10 +38,20 @@ static bool has_large_number(const struct input *input) {
     return false;
 }
 
+/* An index may be so far out of a buffer of unknown size that no padding helps. */
+static bool may_index_wildly(const struct input *input) {
+    for (const struct node *node = input->nodes; node < input->nodes + input->count; node++)
+        if (shape_of(node)->flags & BIST_GUESSED && shape_of(node)->most > 1)
+            return has_large_number(input) && (!strncmp(fault.text, "crash", 5) || !strncmp(fault.text, "out-of-bounds", 13));
+    return false;
+}
+
 static bool survives_scrutiny(struct input *input) {
     static struct input copy;
     enum ending how = sought_ending;
     if (is_doubtful(input, how == FAULTED && fault.on_null) || ((how == OVERFLOWED || how == OVERGROWN) && has_large_number(input)))
+        return false;
+    if (how == FAULTED && may_index_wildly(input))
         return false;
     copy_input(&copy, input);
     padding = AMPLE_PADDING;

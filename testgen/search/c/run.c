@@ -5,7 +5,7 @@
 #define LARGEST_OUTPUT 4096
 
 static struct input *subject;
-static unsigned padding;  /* elements to add to each buffer whose size is a guess */
+static unsigned padding;  /* elements to add on both sides of each buffer whose size is a guess */
 static long fuel_limit, fuel_burnt;
 static uint64_t work_done; /* a clock that is the same on every machine */
 static bool harvesting, made_files;
@@ -71,18 +71,20 @@ static void build_bytes(struct node *node, char *to) {
     } else if (shape->flags & BIST_STREAM) {
         store_pointer(to, track_stream(bist_stream(bytes_of(subject, node), node->size)));
     } else {
-        length += (shape->flags & BIST_TERMINATED ? 1 + node->value : 0) + (shape->flags & BIST_GUESSED ? padding : 0);
-        store_pointer(to, memcpy(new_block(node, length * unit), bytes_of(subject, node), given));
+        size_t margin = shape->flags & BIST_GUESSED ? padding : 0;
+        length += (shape->flags & BIST_TERMINATED ? 1 + node->value : 0) + 2 * margin;
+        store_pointer(to, memcpy((char *)new_block(node, length * unit) + margin * unit, bytes_of(subject, node), given));
     }
 }
 
 static bool build_list(unsigned index, char *to) {
     struct node *node = &subject->nodes[index];
     const struct bist_shape *shape = shape_of(node);
-    size_t unit = element_size(shape), extra = shape->flags & BIST_ARGUMENTS ? 2 : shape->flags & BIST_GUESSED ? MIN(padding, 1024) : 0;
+    size_t unit = element_size(shape), extra = shape->flags & BIST_ARGUMENTS ? 2 : shape->flags & BIST_GUESSED ? MIN(padding, 256) : 0;
+    size_t lead = shape->flags & BIST_GUESSED && shape->most > 1 ? extra : 0;
     char *element = to;
     if (!(shape->flags & BIST_INLINE_ARRAY))
-        store_pointer(to, element = new_block(node, (node->children + extra) * unit));
+        store_pointer(to, element = (char *)new_block(node, (lead + node->children + extra) * unit) + lead * unit);
     if (shape->flags & BIST_ARGUMENTS) {
         store_pointer(element, strcpy(new_block(NULL, sizeof "program"), "program"));
         element += unit;
