@@ -37,16 +37,43 @@ func (r *rewriter) template(call *syntax.Expr) (*templates.Entry, string) {
 	if !entry.Own && !callee.System && !callee.Implicit && !fitsEntry(callee.Type, entry) {
 		return nil, ""
 	}
+	if wrapper := r.wrapper(entry, call); wrapper != "" {
+		return entry, wrapper
+	}
+	return nil, ""
+}
+
+func (r *rewriter) wrapper(entry *templates.Entry, firstCall *syntax.Expr) string {
 	wrapper, known := r.wrapperText[entry]
 	if !known {
 		named := r.Symbols[entry.Name]
-		wrapper = entry.Wrapper(named != nil && named.Type.Prototyped && named.Token < call.First && (named.System || entry.Own))
+		wrapper = entry.Wrapper(named != nil && named.Type.Prototyped && named.Token < firstCall.First && (named.System || entry.Own))
 		r.wrapperText[entry] = wrapper
 	}
-	if wrapper == "" {
-		return nil, ""
+	return wrapper
+}
+
+// needWrapper makes sure that a wrapper stands before the function at hand.
+func (r *rewriter) needWrapper(entry *templates.Entry, wrapper string) {
+	if !r.wrappers[entry] {
+		r.wrappers[entry] = true
+		r.newWrappers.WriteString(wrapper + "\n")
 	}
-	return entry, wrapper
+}
+
+// redirected sends a call through a pointer to the wrapper of the allocation function that it turns out to hold, as
+// a library's replaceable hooks do. The pointer itself keeps its value, since programs compare it.
+func (f *function) redirected(plan *callPlan, pointer string) string {
+	target := pointer
+	for _, name := range []string{"malloc", "calloc", "realloc", "free"} {
+		s, entry := f.Symbols[name], f.Templates.Lookup(name)
+		if s != nil && s.AddressTaken && s.System && !s.Defined && s.Token < f.First && plan.typ.Prototyped && syntax.Compatible(s.Type, plan.typ) &&
+			!slices.ContainsFunc(slices.Concat(f.Params, f.Locals), func(local *syntax.Symbol) bool { return local.Name == name }) {
+			f.needWrapper(entry, f.wrapper(entry, plan.Expr))
+			target = "(" + pointer + " == " + name + " ? BIST_" + name + " : " + target + ")"
+		}
+	}
+	return target
 }
 
 // fitsEntry reports whether a program's own declaration of a library function could be the library's.
@@ -93,10 +120,8 @@ func (f *function) call(e *syntax.Expr, u use) string {
 	}
 	entry, wrapper := f.template(e)
 	if entry != nil && (!entry.Own || entry.Name != f.Symbol.Name) {
-		if plan.entry = entry; !f.wrappers[entry] {
-			f.wrappers[entry] = true
-			f.newWrappers.WriteString(wrapper + "\n")
-		}
+		plan.entry = entry
+		f.needWrapper(entry, wrapper)
 	}
 	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && !(callee.System && callee.Has("const")) {
 		plan.site, f.makesCalls, f.callsItself = f.callSite(plan, u), true, f.callsItself || callee == f.Symbol
@@ -143,7 +168,7 @@ func (f *function) calleeEdit(plan *callPlan) edit {
 			c.invoke("BIST_NULL", pointer, f.site(checkNull, noTrait, plan.Expr, f.Spelling(callee.Span)))
 		}
 		f.recordAgain(&c, plan, callee)
-		return edit{callee.Span, c.yield(pointer)}
+		return edit{callee.Span, c.yield(f.redirected(plan, pointer))}
 	default:
 		return edit{callee.Span, f.value(callee)}
 	}
@@ -166,10 +191,8 @@ func (f *function) argument(plan *callPlan, i int) string {
 	if arg.Uncast().Kind == syntax.StringConst && !plan.needsBoxed(i) {
 		return f.splice(arg.Span)
 	}
-	if plan.callee != nil && plan.callee.Name == "__builtin_va_start" || plan.callee != nil && plan.callee.Name == "__builtin_c23_va_start" {
-		if i > 0 {
-			return f.splice(arg.Span) // it must be the parameter itself
-		}
+	if i > 0 && isBuiltin(plan.callee) && strings.HasSuffix(plan.callee.Name, "va_start") {
+		return f.splice(arg.Span) // it must be the parameter itself
 	}
 	passed, passesBounds := f.boundsOfArgument(plan, i)
 	if !passesBounds && plan.entry != nil && measures(plan.entry, i) {

@@ -312,6 +312,16 @@ void lost_list(int bad) {
         head = NULL;
 }
 
+// case allocated_through_a_hook uninitialized
+// says note: allocated here
+static struct { void *(*allocate)(size_t); void (*release)(void *); } hooks = {malloc, free};
+void allocated_through_a_hook(int bad) {
+    unsigned *p = hooks.allocate(8);
+    p[bad] = 1;
+    use(p[0] + (hooks.allocate == malloc)); // <-
+    hooks.release(p);
+}
+
 // case fault_in_a_thread out-of-bounds
 static void *work(void *bad) {
     int a[2] = {0}, *volatile p = a;
