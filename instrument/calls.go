@@ -123,7 +123,7 @@ func (f *function) call(e *syntax.Expr, u use) string {
 		plan.entry = entry
 		f.needWrapper(entry, wrapper)
 	}
-	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && !(callee.System && callee.Has("const")) {
+	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && (!callee.System || !callee.Has("const")) {
 		plan.site, f.makesCalls, f.callsItself = f.callSite(plan, u), true, f.callsItself || callee == f.Symbol
 	}
 	edits := []edit{f.calleeEdit(plan)}

@@ -233,13 +233,14 @@ func distanceOf(index *syntax.Expr, sign string, size int64, bracketed bool) dis
 	if sign == "-" {
 		r = proof.Range{Low: -r.High, High: -r.Low}
 	}
+	backward := (sign == "-") != (index.Kind == syntax.Unary && index.Op == "-")
 	guard := narrowestGuard / float64(max(size, 1))
 	switch {
 	case r.High < 0 && bracketed: // an exported global has no guard before it
 		return behind
 	case size > 0 && r.Within(proof.Range{Low: -guard, High: guard}):
 		return near
-	case r.High < 0 || sign == "-":
+	case r.High < 0 || backward:
 		return behind
 	}
 	return ahead

@@ -89,7 +89,7 @@ func (f *function) unlabeled(s *syntax.Stmt) string {
 func (f *function) empty(s *syntax.Stmt) string {
 	if s.Name == "function" {
 		if i := slices.IndexFunc(f.Functions, func(nested *syntax.Function) bool { return nested.Span == s.Span }); i >= 0 {
-			return f.rewriter.function(f.Functions[i])
+			return f.function(f.Functions[i])
 		}
 	} else if s.Last < s.First || strings.Contains(f.Expansion(s.Span), "fallthrough") {
 		return ";" // the attribute must stand right before a label, where a probe may now be

@@ -63,7 +63,7 @@ func (f *function) operandsOfStore(c *code, e *syntax.Expr, access *proof.Access
 	if callsLast {
 		p = f.place(c, e.X, access)
 	}
-	if value, unset = "", "0"; e.Op != "=" {
+	if unset = "0"; e.Op != "=" {
 		value, carry = f.value(e.Y), f.leapInPlace(c, e)
 	} else {
 		bits := 0
@@ -163,7 +163,7 @@ func (f *function) checkStored(c *code, p *place, unset string) {
 
 // storedSite serves all stores of a size. Size 0 is a few bits.
 func (f *function) storedSite(size int64) string {
-	return f.sites.add(site{check: checkStored, trait: byte(size), token: f.Function.First, function: f.Function})
+	return f.sites.add(site{check: checkStored, trait: byte(size), token: f.First, function: f.Function})
 }
 
 func (f *function) afterRecordStore(c *code, lv string, t *syntax.Type, origin string, token int) {

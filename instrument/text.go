@@ -36,10 +36,6 @@ func insertion(before int, text string) edit {
 	return edit{syntax.Span{First: before, Last: before - 1}, text}
 }
 
-func replacement(token int, text string) edit {
-	return edit{syntax.Span{First: token, Last: token}, text}
-}
-
 // splice returns a span's text with some edits, which must not overlap.
 func (r *rewriter) splice(span syntax.Span, edits ...edit) string {
 	slices.SortStableFunc(edits, func(a, b edit) int { return (a.First + a.Last) - (b.First + b.Last) })

@@ -42,7 +42,7 @@ func readOriginal(file *syntax.File) []sourceToken {
 func (r *sourceReader) logicalLine(i int) int {
 	first, text := len(r.tokens), r.text
 	for i < len(text) && text[i] != '\n' && text[i] != '\r' {
-		end := i + 1
+		var end int
 		switch c, next := text[i], byteAt(text, i+1); {
 		case isBlank(c):
 			i++

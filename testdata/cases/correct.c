@@ -259,6 +259,19 @@ void pointers_leave_and_return(int bad) {
     free(moved);
 }
 
+// case offsets_of_either_sign
+void offsets_of_either_sign(int bad) {
+    int *block = aligned_alloc(1 << 20, 1 << 20), *middle = block + 500;
+    for (int i = 0; i < 1000; i++)
+        block[i] = i;
+    for (int round = 0; round < 2; round++)
+        for (int i = -400; i < 400; i += 7) {
+            int *p = middle + i;
+            use(middle[i] + middle[-i] + *(middle - i) + *p + block[i + 400]);
+        }
+    free(block);
+}
+
 // case biased_pointers
 struct window { const char *base; };
 static long byte_at(const struct window *w, unsigned index) {

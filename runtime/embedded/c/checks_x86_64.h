@@ -12,8 +12,9 @@
 #if defined __x86_64__ && defined __LP64__ && (__GNUC__ >= 9 || __clang_major__ >= 10)
 
 #define BIST_ASM __asm__ __volatile__ __inline__
-#define BIST_STUB(first, site) \
-    "lea -128(%%rsp),%%rsp;push %q[b];push %%rax;" first ",%%rax;call bist_trap;nopl " BIST_SITES_NAME "+" #site "(%%rip);"
+#define BIST_STUB_TO(entry, first, site) \
+    "lea -128(%%rsp),%%rsp;push %q[b];push %%rax;" first ",%%rax;call " entry ";nopl " BIST_SITES_NAME "+" #site "(%%rip);"
+#define BIST_STUB(first, site) BIST_STUB_TO("bist_trap", first, site)
 #define BIST_COLD(jump, stub) jump " .Lbist%=;.Lback%=:.subsection 1;.Lbist%=:" stub "jmp .Lback%=;.subsection 0"
 #define BIST_COLD_AT(jump, site, more) BIST_COLD(jump, BIST_STUB("lea %[m]", site) more)
 #define BIST_OPERANDS(first, second) [a] "re"((bist_word)(first)), [b] "re"((bist_word)(second))
@@ -23,19 +24,18 @@
 #define BIST_ASK(answer, site, first, second) \
     BIST_ASM(BIST_STUB("mov %q[a]", site) "setc %b[c]" : [c] "=r"(answer) : BIST_OPERANDS(first, second))
 
-/* Null has no reach, so this check serves for it too. Pointers that share its entry have theirs after the last. */
-#define BIST_NOT_NULL "test $0xFFFF0,%k[a];jnz 1f;test %[a],%[a];jz 1f;cmp bist_ahead+4*65536(%%rip),%k[b];jb .Lback%=;1:"
+/* Null has no reach, so the next check serves for it too. */
 #define BIST_NULL_AHEAD(p, site)
 /* A scalar that starts within reach ends within the guard, so the offset that its access needs anyway will do. */
 #define BIST_TAIL(lv) (sizeof lv > 8 ? 0 : sizeof lv - 1)
 #define BIST_AHEAD(p, lv, site)                                                                          \
-    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_NOT_NULL BIST_STUB("addq %[t],8(%%rsp);mov %[a]", site)) \
+    BIST_ASM("cmp %[r],%k[b];" BIST_COLD("jae", BIST_STUB_TO("bist_trap_reach", "addq %[t],8(%%rsp);mov %[a]", site)) \
              : : [a] "r"(p), [b] "r"(BIST_LAST_OFFSET(p, lv) - BIST_TAIL(lv)), [t] "i"(BIST_TAIL(lv)), [r] "m"(bist_ahead[BIST_REACH_OF(p)]))
 #define BIST_BEHIND(p, lv, site)                                                             \
-    BIST_ASM("cmpl %k[n],%[r];" BIST_COLD("jb", BIST_STUB("mov %[a]", site))                 \
+    BIST_ASM("cmpl %k[n],%[r];" BIST_COLD("jb", BIST_STUB_TO("bist_trap_reach", "mov %[a]", site)) \
              : : [a] "r"(p), [b] "re"(BIST_LAST_OFFSET(p, lv)), [n] "re"(-BIST_LAST_OFFSET(p, lv)), [r] "m"(bist_behind[BIST_REACH_OF(p)]))
 #define BIST_LEAP(p, from, stray, sign, reaches, site)                                                                               \
-    BIST_ASM("cmp %[r],%k[n];" BIST_COLD("ja", BIST_STUB("mov %[a]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];")           \
+    BIST_ASM("cmp %[r],%k[n];" BIST_COLD("ja", BIST_STUB_TO("bist_trap_reach", "mov %[a]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];")           \
              : [s] "+&r"(stray) : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(sign((bist_word)p - from)), [r] "m"(reaches[BIST_REACH_OF(from)]))
 
 /* A pointer that is about to be followed, from a variable or from memory. Markers are negative, so one test does all. */

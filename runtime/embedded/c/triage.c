@@ -13,7 +13,7 @@ struct bist_reach bist_ahead[BIST_REACHES + 1], bist_behind[BIST_REACHES];
 BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t bytes) {
 #ifdef __x86_64__
     if (reach == bist_ahead)
-        reach += BIST_REACHES; /* the first entry stands for null: see BIST_NOT_NULL */
+        reach += BIST_REACHES; /* the first entry stands for null: see bist_trap_reach */
 #endif
     if (bytes > reach->bytes)
         reach->bytes = bytes > UINT32_MAX ? UINT32_MAX : (unsigned)bytes;
