@@ -64,8 +64,7 @@ func (f *function) hazardsOf(o operation) hazards {
 func isClosed(e *syntax.Expr) bool {
 	return !e.Contains(func(inner *syntax.Expr) bool {
 		// The right operand is looked at early, or a long sum would be walked to its far end for each of its terms.
-		return inner.Kind == syntax.Name && !inner.IsConst || inner.Y != nil && inner.Y.Kind == syntax.Name && !inner.Y.IsConst ||
-			inner.Kind == syntax.Other || inner.Kind == syntax.StmtExpr
+		return inner.IsVariable() || inner.Y != nil && inner.Y.IsVariable() || inner.Kind == syntax.Other || inner.Kind == syntax.StmtExpr
 	})
 }
 

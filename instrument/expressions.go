@@ -126,7 +126,7 @@ func (f *function) initList(e *syntax.Expr) string {
 }
 
 func (f *function) initializer(e *syntax.Expr, u use) string {
-	if e.Kind == syntax.StringConst && e.Slot.Kind != syntax.Pointer {
+	if e.Kind == syntax.StringConst && e.Slot.Kind != syntax.Pointer || e.Kind == syntax.Selected && e.Slot.Kind == syntax.Array {
 		return f.splice(e.Span)
 	}
 	return f.converted(e, e.Slot, 0, u)

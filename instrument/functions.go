@@ -189,6 +189,9 @@ func (f *function) temporary(c *code, e *syntax.Expr, text string) string {
 	if e.Type.IsInteger() && e.Type.Kind != syntax.Bool && e.Bits() < e.Type.Size*8 || e.IsBitField() {
 		text = "+(" + text + ")" // a bit-field has no type of its own
 	}
+	if e.Type.Atomic {
+		text = "(void)0, " + text // clang would infer an atomic type
+	}
 	c.add(keyword, name, " = (", text, ")")
 	return name
 }

@@ -23,6 +23,8 @@ func (f *function) load(e *syntax.Expr, access *proof.Access, u use) string {
 		return p.lv
 	case e.IsBitField():
 		return c.yield("+" + p.lv)
+	case e.Type.Atomic:
+		return c.yield("(void)0, " + p.lv) // clang would keep the atomic type
 	case e.Type.Kind == syntax.Opaque && (e.Root().Kind == syntax.Name || proof.IsIndirect(e.Root())):
 		return "(*" + c.yield("&"+p.lv) + ")" // a builtin or __real__ may need the lvalue
 	}

@@ -220,8 +220,11 @@ func (f *function) declaration(s *syntax.Stmt, inFor bool) string {
 	}
 	after := ""
 	for _, d := range s.Declarators {
-		for _, size := range d.Sizes {
-			edits = append(edits, edit{size.Span, f.value(size)})
+		// An array with values has a length that the compiler folds, as clang does with a const variable.
+		if d.Symbol.Type.Kind != syntax.Array || d.Init == nil || d.Init.Kind == syntax.InitList && len(d.Init.Args) == 0 {
+			for _, size := range d.Sizes {
+				edits = append(edits, edit{size.Span, f.value(size)})
+			}
 		}
 		if !d.Symbol.IsAutomatic() || d.Symbol.Has("constexpr") {
 			continue

@@ -160,7 +160,7 @@ func (f *function) checkIndex(c *code, e *syntax.Expr, array, index string) {
 // a pointer, an array of any length may be the start of a longer one.
 func hasBound(array *syntax.Expr) bool {
 	t := array.Type
-	if !t.VLA && t.Len <= 0 || t.Elem.Size == 0 {
+	if !t.VLA && !t.Unfolded && t.Len <= 0 || t.Elem.Size == 0 {
 		return false
 	}
 	if array.Kind == syntax.Name {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -31,6 +32,7 @@ func TestScripts(t *testing.T) {
 			// One cache for all scripts, so that the runtime is compiled once.
 			env.Setenv("BIST_CACHE", filepath.Join(cache, "bist"))
 			env.Setenv("REPO", repository)
+			env.Setenv("NEW_GCC", cmp.Or(os.Getenv("NEW_GCC"), "no-new-gcc"))
 			return nil
 		},
 	})

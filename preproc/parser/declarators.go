@@ -83,7 +83,8 @@ func (l *lowering) arrayOf(elem *syntax.Type, length cc.ExpressionNode) *syntax.
 	}
 	t := sizedArray(elem, syntax.Unknown)
 	// A constant that bist cannot work out, such as the size of an opaque type, makes no variable array.
-	if e.Contains(func(inner *syntax.Expr) bool { return inner.Kind == syntax.Name || inner.Kind == syntax.StmtExpr }) {
+	t.Unfolded = !e.Contains(func(inner *syntax.Expr) bool { return inner.IsVariable() || inner.Kind == syntax.StmtExpr })
+	if !t.Unfolded {
 		t.VLA = true
 		l.sizes = append(l.sizes, e)
 	}

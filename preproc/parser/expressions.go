@@ -241,7 +241,9 @@ func (l *lowering) measure(e *syntax.Expr, n *cc.UnaryExpression) *syntax.Expr {
 		}
 	}
 	e.Type = l.target.Size
-	if e.Op != "sizeof" {
+	if e.Op == "_Countof" {
+		e.Kind, e.Args, e.IsConst, e.Value = syntax.IntConst, nil, t.Len > 0, t.Len
+	} else if e.Op != "sizeof" {
 		// On some ABIs the alignment in a record is not what _Alignof gives.
 		e.Kind, e.Args = syntax.IntConst, nil
 		e.IsConst, e.Value = n.TypeName != nil && t.Size != syntax.Unknown && t.Align > 0 && l.target.Size.Size == 8, t.Align

@@ -16,11 +16,16 @@ func (l *lowering) initializer(n *cc.Initializer, t *syntax.Type) (*syntax.Expr,
 		return list, list.Last, list.Type
 	}
 	e, span := l.operand(n.AssignmentExpression)
-	if t.Kind == syntax.Array && t.Len == syntax.Unknown && e.Type.Kind == syntax.Array {
+	if isOpenArray(t) && e.Type.Kind == syntax.Array {
 		t = sizedArray(t.Elem, e.Type.Len)
 	}
 	e.Slot = t
 	return e, span.Last, t
+}
+
+// isOpenArray reports an array that takes its length from its initializer.
+func isOpenArray(t *syntax.Type) bool {
+	return t.Kind == syntax.Array && t.Len == syntax.Unknown && !t.VLA && !t.Unfolded
 }
 
 // level is the place that an initializer has reached in one aggregate.
@@ -104,7 +109,7 @@ func (l *lowering) initList(items *cc.InitializerList, open int, t *syntax.Type,
 			(item.Slot.Kind != syntax.Opaque || item.Kind == syntax.InitList)
 		at.advance()
 	}
-	if t.Kind == syntax.Array && t.Len == syntax.Unknown && !t.VLA && countable {
+	if isOpenArray(t) && countable {
 		t = sizedArray(t.Elem, length)
 	}
 	list.Type, list.Slot = t, t

@@ -19,7 +19,7 @@ type dialect struct {
 
 const plainKeywords = `auto break case char const continue default do double else enum extern float for goto if int long
 	register return short signed sizeof static struct switch typedef union unsigned void volatile while _Bool _Complex
-	_Alignas _Alignof _Atomic _Generic _Noreturn _Static_assert _Thread_local _BitInt __int128 __auto_type __label__
+	_Alignas _Alignof _Atomic _Generic _Noreturn _Static_assert _Thread_local _BitInt _Countof __int128 __auto_type __label__
 	__extension__ __attribute__ __asm__ __typeof__ __typeof_unqual__ __real__ __imag__ __inline__ __restrict__ _Nonnull`
 
 // opaqueTypeWords name types that bist passes along without judging their values.

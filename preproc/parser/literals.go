@@ -13,6 +13,9 @@ import (
 func (l *lowering) constant(e *syntax.Expr) {
 	e.Kind, e.Type, e.IsConst = syntax.IntConst, l.target.Int, true
 	switch t := &l.unit.Tokens[e.First]; {
+	case t.Text == "(": // a static compound literal, which must stay where it is
+		e.Kind, e.Type, e.IsConst = syntax.Other, syntax.OpaqueType, false
+		l.pin(e.Span)
 	case e.Last > e.First: // a whole table
 		e.IsConst = false
 	case t.Kind == syntax.Number:
@@ -22,7 +25,8 @@ func (l *lowering) constant(e *syntax.Expr) {
 	case t.Kind == syntax.Directive:
 		e.IsConst = false
 	case t.Text == "nullptr":
-		e.Type = l.target.VoidPointer
+		e.Type = l.variant(l.target.VoidPointer)
+		e.Type.Name = "nullptr_t"
 	default:
 		e.Type, e.Value = l.target.Bool, syntax.Truth(t.Text == "true")
 	}

@@ -123,6 +123,10 @@ func (v *view) showPunctuator(i int) int {
 	switch {
 	case text == "[" && v.text(i+1) == "[":
 		return v.hideAttributes(i, i+1)
+	case text == "..." && v.text(i-1) == "(":
+		return v.hide(i, i)
+	case text == "(" && v.isStaticLiteral(i):
+		return v.emit("0", i, v.closing(v.closing(i)+1))
 	case text == "}" && len(v.tokens) > 0 && v.tokens[len(v.tokens)-1].text == ":":
 		v.emit(";", i, i-1)
 	}
@@ -131,6 +135,16 @@ func (v *view) showPunctuator(i int) int {
 		return v.emit("0", i+1, last)
 	}
 	return i + 1
+}
+
+// isStaticLiteral reports whether a parenthesis opens a compound literal such as (static const int[]){1, 2}.
+func (v *view) isStaticLiteral(open int) bool {
+	for i := open + 1; v.c23 && v.keyword(i) != "" && v.text(open-1) != "for"; i++ {
+		if v.keyword(i) == "static" || v.keyword(i) == "_Thread_local" {
+			return v.text(v.closing(open)+1) == "{"
+		}
+	}
+	return false
 }
 
 // longestTable is the most tokens of a list of plain numbers that the parser is shown; it needs 800 bytes for each.
@@ -177,6 +191,8 @@ func (v *view) showWord(i int) int {
 		return v.emit("int", i, v.closing(i+1))
 	case opaqueKeyword, "__auto_type", "__int128", "__uint128_t":
 		return v.emit("int", i, i)
+	case "_Countof":
+		return v.emit("sizeof", i, i)
 	case "constexpr":
 		return v.emit("const", i, i)
 	case "nullptr", "true", "false":

@@ -58,13 +58,23 @@ func (r *reader) read(text string) {
 			i++
 			spaced = true
 		case c == '#' && strings.TrimLeft(text[lineStart:i], " ") == "":
-			directive, _, _ := strings.Cut(text[i:], "\n")
-			r.directive(directive)
-			i += len(directive)
+			end := directiveEnd(text, i)
+			r.directive(strings.ReplaceAll(text[i:end], "\\\n", ""))
+			i = end
 		default:
 			kind, end := token(text, i)
 			r.add(kind, text[i:end], i-lineStart+1, spaced)
 			i, spaced = end, false
+		}
+	}
+}
+
+// directiveEnd returns where a directive's last line ends. Only #embed, with its data, takes several.
+func directiveEnd(text string, start int) int {
+	for end := start; ; end++ {
+		line, _, more := strings.Cut(text[end:], "\n")
+		if end += len(line); !more || !strings.HasPrefix(text[start:], "#embed") || !strings.HasSuffix(line, `\`) {
+			return end
 		}
 	}
 }

@@ -200,7 +200,7 @@ func Compatible(a, b *Type) bool {
 			return a.Size == b.Size && a.Signed == b.Signed
 		}
 	case Pointer:
-		return Compatible(a.Elem, b.Elem)
+		return a.Name == b.Name && Compatible(a.Elem, b.Elem) // only nullptr_t has a name
 	case Array:
 		return Compatible(a.Elem, b.Elem) && (a.Len == b.Len || a.Len == Unknown || b.Len == Unknown)
 	case Struct, Union:

@@ -65,6 +65,9 @@ func (e *Expr) Field() *Field { return e.Path[len(e.Path)-1] }
 // IsBitField reports whether the expression selects a bit-field.
 func (e *Expr) IsBitField() bool { return e.Kind == Member && e.Field().Bits > 0 }
 
+// IsVariable reports a name that no constant expression may hold.
+func (e *Expr) IsVariable() bool { return e.Kind == Name && !e.Symbol.Has("constexpr") }
+
 // Callee returns the function that a Call names, or nil for a call through a pointer.
 func (e *Expr) Callee() *Symbol {
 	if e.Kind == Call && e.X.Kind == Name && e.X.Type.Kind == Func {

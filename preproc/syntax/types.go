@@ -38,6 +38,8 @@ type Type struct {
 	Elem *Type // what a pointer points to, an array's element, a function's result
 	Len  int64
 	VLA  bool // the length, or that of an inner array, is known only at run time
+	// Unfolded marks an array whose length is given by a constant that bist cannot work out.
+	Unfolded bool
 
 	Record      *Record // of a struct or union; all qualified and typedef'd variants share it
 	Enumerators []Enumerator
