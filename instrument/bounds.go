@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"slices"
+	"sync"
 
 	"bist/instrument/proof"
 	"bist/preproc/syntax"
@@ -120,20 +121,41 @@ func (r *rewriter) chooseCarriers() {
 
 func (r *rewriter) flowsOfCall(call *syntax.Expr, flows []pointerFlow, wanted map[*syntax.Symbol]bool) []pointerFlow {
 	entry, _ := r.template(call)
+	targets := sync.OnceValue(func() []*syntax.Function { return r.targetsOf(call) })
 	r.offers = r.offers || entry != nil && entry.Offers
 	for i, arg := range call.Args {
-		switch callee := call.Callee(); {
+		switch {
 		case !arg.Type.IsAddress():
 		case entry != nil:
 			if variable := r.sourceOf(arg, arg.Type).variable; variable != nil && measures(entry, i) {
 				wanted[variable] = true
 			}
-		case callee != nil && callee.Definition != nil && i < len(callee.Definition.Params):
-			param := callee.Definition.Params[i]
-			flows = append(flows, pointerFlow{from: r.sourceOf(arg, param.Type), to: param})
+		default:
+			for _, target := range targets() {
+				if i < len(target.Params) {
+					flows = append(flows, pointerFlow{from: r.sourceOf(arg, target.Params[i].Type), to: target.Params[i]})
+				}
+			}
 		}
 	}
 	return flows
+}
+
+// targetsOf returns the unit's functions that a call may reach.
+func (r *rewriter) targetsOf(call *syntax.Expr) (targets []*syntax.Function) {
+	if callee := call.Callee(); callee != nil {
+		if callee.Definition != nil {
+			targets = append(targets, callee.Definition)
+		}
+		return targets
+	}
+	called := r.Target.Decayed(call.X.Type).Elem
+	for _, f := range r.Functions {
+		if called != nil && f.Symbol.AddressTaken && syntax.Compatible(f.Symbol.Type, called) {
+			targets = append(targets, f)
+		}
+	}
+	return targets
 }
 
 // measures reports whether a template function checks the size of what an argument points to.
@@ -250,8 +272,9 @@ func (f *function) boundsOfArgument(plan *callPlan, i int) (bounds, bool) {
 	arg, callee := plan.Args[i], plan.callee
 	as := arg.Type
 	switch {
-	case !arg.Type.IsAddress() || callee == nil || plan.site == "":
+	case !arg.Type.IsAddress() || plan.site == "":
 		return bounds{}, false
+	case callee == nil:
 	case plan.entry != nil && !measures(plan.entry, i), plan.entry == nil && callee.System:
 		return bounds{}, false
 	case plan.entry != nil && arg.Kind == syntax.Index && arg.Type.Kind == syntax.Array && arg.Type.Len > 0 && takesString(plan.entry, i):
