@@ -67,6 +67,11 @@ func execute(dir string, command ...string) (stdout, stderr string, err error) {
 
 // Run builds the cases in an empty folder, plainly and with bist, and runs each. The compiler comes with its flags.
 func Run(dir, source, bist string, compiler ...string) (Result, error) {
+	return RunUnder(nil, dir, source, bist, compiler...)
+}
+
+// RunUnder is Run for programs that a command, such as an emulator, has to start.
+func RunUnder(emulator []string, dir, source, bist string, compiler ...string) (Result, error) {
 	cases := parse(source)
 	var list strings.Builder
 	for _, c := range cases {
@@ -89,28 +94,33 @@ func Run(dir, source, bist string, compiler ...string) (Result, error) {
 			return Result{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, stderr)
 		}
 	}
+	run := func(arguments ...string) (stdout, stderr string, err error) {
+		return execute(dir, slices.Concat(emulator, arguments)...)
+	}
 	var result Result
 	for _, c := range cases {
 		if result.Twins++; c.rule != "" {
 			result.Faults++
-			result.Missed = append(result.Missed, c.miss(dir)...)
+			result.Missed = append(result.Missed, c.miss(run)...)
 		}
-		result.FalseAlarms = append(result.FalseAlarms, c.falseAlarm(dir)...)
+		result.FalseAlarms = append(result.FalseAlarms, c.falseAlarm(run)...)
 	}
 	return result, nil
 }
 
-func (c faultCase) falseAlarm(dir string) []string {
-	want, _, plainErr := execute(dir, "./plain", c.name, "0")
-	if got, stderr, err := execute(dir, "./checked", c.name, "0"); plainErr != nil || err != nil || stderr != "" || got != want {
+type runner func(arguments ...string) (stdout, stderr string, err error)
+
+func (c faultCase) falseAlarm(run runner) []string {
+	want, _, plainErr := run("./plain", c.name, "0")
+	if got, stderr, err := run("./checked", c.name, "0"); plainErr != nil || err != nil || stderr != "" || got != want {
 		return []string{fmt.Sprintf("%s: printed %q for %q, ended with %v for %v\n%s", c.name, got, want, err, plainErr, stderr)}
 	}
 	return nil
 }
 
-func (c faultCase) miss(dir string) []string {
+func (c faultCase) miss(run runner) []string {
 	info, _ := c.rule.Info()
-	_, stderr, err := execute(dir, "./checked", c.name, "1")
+	_, stderr, err := run("./checked", c.name, "1")
 	wanted := regexp.MustCompile(fmt.Sprintf(`\Acases\.c:%d:\d+: %s: .* \[%s\]\n`, c.line, info.Severity, c.rule))
 	if !wanted.MatchString(stderr) || (err != nil) != (info.Severity == finding.Error) ||
 		slices.ContainsFunc(c.says, func(text string) bool { return !strings.Contains(stderr, text) }) {

@@ -1,0 +1,70 @@
+// Command targets scores files of fault cases on each hosted target, and fails unless every score is full.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"bist/internal/faultcases"
+)
+
+var targets = []struct{ name, compiler, emulator string }{
+	{"x86-64", "gcc", ""},
+	{"x86-64 static", "gcc -static", ""},
+	{"musl", "musl-gcc", ""},
+	{"musl static", "musl-gcc -static", ""},
+	{"i386", "gcc -m32", ""},
+	{"aarch64", "aarch64-linux-gnu-gcc-12", "qemu-aarch64 -L /usr/aarch64-linux-gnu"},
+	{"s390x", "s390x-linux-gnu-gcc-12", "qemu-s390x -L /usr/s390x-linux-gnu"},
+}
+
+var (
+	bist  = flag.String("bist", "bist", "the binary to test")
+	only  = flag.String("only", "", "run only the targets whose names start with this")
+	flags = flag.String("cflags", "-O2", "more flags for each compiler")
+)
+
+func main() {
+	flag.Parse()
+	failed := false
+	for _, target := range targets {
+		if !strings.HasPrefix(target.name, *only) {
+			continue
+		}
+		for _, path := range flag.Args() {
+			fmt.Printf("%-14s %s: ", target.name, path)
+			if err := score(path, strings.Fields(target.compiler+" "+*flags), strings.Fields(target.emulator)); err != nil {
+				fmt.Println(err)
+				failed = true
+			}
+		}
+	}
+	if failed || flag.NArg() == 0 {
+		os.Exit(1)
+	}
+}
+
+func score(path string, compiler, emulator []string) error {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "bist-targets-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	result, err := faultcases.RunUnder(emulator, dir, string(source), *bist, compiler...)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("caught %d/%d, false alarms %d/%d\n", result.Faults-len(result.Missed), result.Faults, len(result.FalseAlarms), result.Twins)
+	if wrong := slices.Concat(result.Missed, result.FalseAlarms); len(wrong) > 0 {
+		return errors.New(strings.Join(wrong, "\n"))
+	}
+	return nil
+}
