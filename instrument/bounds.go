@@ -31,7 +31,7 @@ const (
 type source struct {
 	variable *syntax.Symbol
 	array    *syntax.Expr
-	member   bool // the array is a member
+	member   bool // the array is a member, or has no guards for another reason
 }
 
 // sourceOf follows a pointer back through casts and arithmetic. Bounds end where it is taken for a record that the
@@ -81,7 +81,7 @@ func (r *rewriter) arraySource(array *syntax.Expr) source {
 	if array.Kind != syntax.Member && array.Kind != syntax.Name || inUnion || !hasBound(array) {
 		return source{}
 	}
-	return source{array: array, member: array.Kind == syntax.Member}
+	return source{array: array, member: array.Kind == syntax.Member || r.bare && !array.Symbol.Pinned}
 }
 
 // pointerFlow is one assignment of a pointer, or one argument of a call within the unit.

@@ -23,7 +23,7 @@ func isBuiltin(s *syntax.Symbol) bool {
 // template returns the entry whose wrapper stands in for a call, and the wrapper, or nil.
 func (r *rewriter) template(call *syntax.Expr) (*templates.Entry, string) {
 	callee := call.Callee()
-	if callee == nil {
+	if callee == nil || r.bare {
 		return nil, ""
 	}
 	entry := r.Templates.Lookup(callee.Name)
@@ -114,6 +114,9 @@ type callPlan struct {
 //
 //	strcpy(a, b)        (BIST_CALL(57), BIST_strcpy(a, b))
 func (f *function) call(e *syntax.Expr, u use) string {
+	if f.bare {
+		return f.deviceCall(e)
+	}
 	plan := &callPlan{Expr: e, callee: e.Callee(), typ: f.Target.Decayed(e.X.Type).Elem}
 	if callee := plan.callee; callee != nil && !callee.Defined && strings.TrimPrefix(callee.Name, "__builtin_") == "alloca" && len(e.Args) == 1 {
 		return f.alloca(e)

@@ -14,7 +14,7 @@ func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *synt
 		callee != nil && (callee.Definition != nil && !callee.Has("weak") || callee.Has("const") || callee.Has("pure")) {
 		return
 	}
-	if arg.IsConst || !arg.Type.IsAddress() || arg.Uncast().Kind == syntax.StringConst {
+	if f.bare || arg.IsConst || !arg.Type.IsAddress() || arg.Uncast().Kind == syntax.StringConst {
 		return
 	}
 	pointee := arg.Type.Elem

@@ -59,7 +59,7 @@ func (r *rewriter) function(definition *syntax.Function) string {
 func (f *function) frame() string {
 	var c code
 	symbol := f.Symbol
-	if symbol.Name == "main" && !f.CoverageOnly {
+	if symbol.Name == "main" && (f.bare || !f.CoverageOnly) {
 		c.add("BIST_MAIN")
 	}
 	calledUnseen := symbol.Storage == syntax.External || symbol.AddressTaken || symbol.Pinned ||

@@ -20,6 +20,7 @@ import (
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
 	"bist/runtime/embedded"
+	"bist/runtime/embedded/bare"
 	"bist/templates"
 )
 
@@ -83,6 +84,8 @@ type rewriter struct {
 	offers      bool // some call's weak protection may supply a value
 	wraps       bool // signed arithmetic is defined to wrap
 	clang       bool
+	// bare marks a target without an object table: objects stay where they are, and calls as they are.
+	bare bool
 }
 
 // Rewrite instruments a unit.
@@ -94,16 +97,19 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		wraps: slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
 	}
 	_, r.clang = unit.Predefined["__clang__"]
+	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
 	graphs := make([]*flow.Graph, len(unit.Functions))
 	for i, f := range unit.Functions {
 		graphs[i] = flow.Build(f)
 		r.graphs[f] = graphs[i]
 	}
-	options.Probes.CoverageOnly = options.CoverageOnly
+	options.Probes.CoverageOnly, options.Probes.Bare = options.CoverageOnly, r.bare
 	r.probes = probe.New(unit, graphs, options.Probes)
 	if !r.CoverageOnly {
-		r.chooseBoxes()
 		r.chooseCarriers()
+	}
+	if !r.CoverageOnly && !r.bare {
+		r.chooseBoxes()
 		r.markCheckedFunctions()
 	}
 	var tail []Segment
@@ -111,7 +117,12 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		tail = []Segment{{Text: r.Replan(unit, r.probes, r.static)}}
 	}
 	segments := append(r.segments(r.unitText()), tail...)
-	head := r.sites.definition() + r.probes.Head + "\n" + r.head.String()
+	head := r.probes.Head + "\n" + r.head.String()
+	if r.bare {
+		head, r.probes.Map.Sites = bare.Checks+head, string(r.sites.text)
+	} else {
+		head = r.sites.definition() + head
+	}
 	return &Output{Segments: append([]Segment{{Text: head}}, segments...), Probes: r.probes}
 }
 

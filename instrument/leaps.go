@@ -56,7 +56,7 @@ func variableOf(e *syntax.Expr) *syntax.Symbol {
 // declareStrays gives a companion to each pointer variable that takes a leap and is followed here.
 func (f *function) declareStrays() {
 	f.strays, f.leapsFrom = map[*syntax.Symbol]string{}, map[*syntax.Expr]string{}
-	if f.graphs[f.Function].ReturnsTwice {
+	if f.bare || f.graphs[f.Function].ReturnsTwice {
 		return
 	}
 	followed := map[*syntax.Symbol]bool{}
@@ -158,7 +158,7 @@ func (f *function) originOfArgument(arg *syntax.Expr) (bounds, bool) {
 // biases reports arithmetic that moves a pointer back by more than a guard. The runtime must hear if that leaves the
 // object, since a later index from there is then no leap.
 func (f *function) biases(e *syntax.Expr) bool {
-	if e.Type.Kind != syntax.Pointer || e.Op == "=" || e.Kind == syntax.Address && e.X.Kind == syntax.Index && e.X.X.Type.Kind == syntax.Array {
+	if f.bare || e.Type.Kind != syntax.Pointer || e.Op == "=" || e.Kind == syntax.Address && e.X.Kind == syntax.Index && e.X.X.Type.Kind == syntax.Array {
 		return false
 	}
 	from, offset, sign := derivation(e)

@@ -39,7 +39,7 @@ func (f *function) isUnproven(pointer *syntax.Expr) bool {
 		return false
 	}
 	class := f.ClassOf(pointer)
-	return class == proof.Moved || class == proof.Indirect || class == proof.Plain && f.Tracked[pointer.Root().Symbol]
+	return class == proof.Moved || class == proof.Indirect && !f.bare || class == proof.Plain && f.Tracked[pointer.Root().Symbol]
 }
 
 // followed reads such a pointer, with one check that also rules out null.

@@ -27,7 +27,9 @@ type home struct {
 type jump struct{ from, to int }
 
 func (f *function) chooseHomes() {
-	f.homes = map[*syntax.Symbol]*home{}
+	if f.homes = map[*syntax.Symbol]*home{}; f.bare {
+		return
+	}
 	for _, param := range f.Params {
 		if isMovable(param) {
 			f.settle(param, false, false)
@@ -200,6 +202,9 @@ func (f *function) moveIn(param *syntax.Symbol, origin string) string {
 // kept moves a compound literal or a temporary, given by its address, to the side stack. Its own storage would end
 // with any statement expression around it.
 func (f *function) kept(e *syntax.Expr, address string) string {
+	if f.bare {
+		return f.keptInFrame(e, address)
+	}
 	var c code
 	handle, pointer := f.name("h"), f.name("t")
 	f.prologue.add("void *BIST_HANDLE(LOCAL, ", handle, ") = {0}")

@@ -47,7 +47,11 @@ func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
 	if f.descend(c, p, e, access); p.holder == "" {
 		p.holder = p.lv
 	}
-	if p.class != proof.Indirect || access.Valid {
+	indirect := p.class == proof.Indirect
+	if indirect && f.bare {
+		p.class, p.distance = proof.Untracked, near // memory holds no markers, and may be a register
+	}
+	if !indirect || access.Valid {
 		return p
 	}
 	writes := byte('r')

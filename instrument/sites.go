@@ -36,6 +36,7 @@ const (
 	checkShifted      check = 'H'
 	checkConversion   check = 'f'
 	checkNarrowing    check = 'N'
+	checkExpectation  check = 'e' // on bare metal only
 	noCheck           check = '-' // a call or an object
 )
 

@@ -190,6 +190,9 @@ func (r *rewriter) constantInitializer(init *syntax.Expr, f *syntax.Function) st
 
 // literal returns a pointer to a guarded copy of a string literal. Equal literals share one, as they do in gcc.
 func (r *rewriter) literal(e *syntax.Expr, f *syntax.Function) string {
+	if r.bare {
+		return r.splice(e.Span)
+	}
 	text := r.Expansion(e.Span)
 	key := text
 	if e.Type.Elem == r.Target.Char {

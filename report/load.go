@@ -21,6 +21,8 @@ type Options struct {
 	Dirs []string // the data folders, absolute
 	// Merge holds more data folders. What they say of another checkout is applied to the same files in Root.
 	Merge []string
+	// Logs holds files with what microcontrollers have sent.
+	Logs []string
 	// Tests, Units and Paths, where they are not empty, limit the report: to runs or programs by name or pattern,
 	// to units by ID, and to absolute files or folders.
 	Tests, Units, Paths []string
@@ -69,6 +71,9 @@ func Load(ctx context.Context, options Options) (*Report, error) {
 		return nil, ErrNoData
 	}
 	l.readRuns()
+	for _, path := range options.Logs {
+		l.readDeviceLog(path)
+	}
 	l.Tests = slices.Sorted(maps.Keys(l.stored))
 	for _, pattern := range options.Tests {
 		if len(options.Units) == 0 && !slices.ContainsFunc(l.Tests, func(test string) bool { return matchesTest(pattern, test) }) {

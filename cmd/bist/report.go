@@ -47,6 +47,7 @@ names the tests that reach the line. Name a run with BIST_OPTIONS=run=NAME.`,
   bist report --format html
   bist report --format lcov -o coverage.info --exclude tests/
   bist report --diff origin/main --fail-under branches=80 --fail-on error
+  bist report --log uart.txt
   bist report --merge shard1/.bist shard2/.bist`,
 		RunE: c.run,
 	}
@@ -58,6 +59,7 @@ names the tests that reach the line. Name a run with BIST_OPTIONS=run=NAME.`,
 	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 on a finding of at least this `SEVERITY`: error or warning")
 	flags.StringVar(&c.options.Diff, "diff", "", "count only the lines changed since the git revision `REV`")
 	flags.StringArrayVar(&c.options.Merge, "merge", nil, "add the data folder `DIR` of another machine or checkout; more may follow")
+	flags.StringArrayVar(&c.options.Logs, "log", nil, "add what a microcontroller has sent, from the capture or memory dump `FILE`")
 	flags.StringArrayVar(&c.options.Tests, "test", nil, "count only the runs or programs that match `NAME`")
 	flags.BoolVar(&c.listTests, "list-tests", false, "list the names of the runs")
 	return cmd

@@ -121,7 +121,11 @@ func (p *planner) finish() {
 	} else if p.options.Threads {
 		hit = "(__builtin_expect(BIST_FLAGS[n], 1) || (BIST_FLAGS[n] = 1))"
 	}
-	name, page := "bist_flags_"+p.options.UnitID, p.pageSize()
+	name, page, dataDir := "bist_flags_"+p.options.UnitID, p.pageSize(), p.options.DataDir
+	show := "__atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED)"
+	if p.options.Bare {
+		page, dataDir, show = wordBits/8, "", "(*BIST_WORD(n) |= bits)"
+	}
 	// The array is not static, as an inline function with external linkage could not name it. coverage.c finds it
 	// through the section.
 	p.Head = fmt.Sprintf(`volatile _Bool %[1]s[%[2]d] __attribute__((__aligned__(%[3]d), __visibility__("hidden"))) = {0};
@@ -132,8 +136,8 @@ static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, 
 #define BIST_FLAGS %[1]s
 #define BIST_HIT(n) %[6]s
 #define BIST_WORD(n) ((volatile unsigned *)(BIST_FLAGS + %[7]d) + (n))
-#define BIST_SHOWN(n, bits) (__builtin_expect(bits & ~*BIST_WORD(n), 0) && __atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED))
-`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, quote(p.options.DataDir), hit, words)
+#define BIST_SHOWN(n, bits) (__builtin_expect(bits & ~*BIST_WORD(n), 0) && %[8]s)
+`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, quote(dataDir), hit, words, show)
 }
 
 // pageSize returns the largest page that the target's kernels use.

@@ -26,6 +26,8 @@ type Options struct {
 	// CoverageOnly says that the unit has no checks, so that running its code says nothing of its faults.
 	// Such a build is for speed, so its probes also take it that no access faults; see mayStop.
 	CoverageOnly bool
+	// Bare says that the target is a microcontroller, which has no pages and may have no atomics, and so no Counts.
+	Bare bool
 }
 
 // Wrap is text to put around an expression's value.
@@ -65,7 +67,7 @@ type planner struct {
 
 // New plans the probes of a unit, given the flow graph of each of its functions.
 func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
-	options.Threads = options.Threads || usesThreads(unit)
+	options.Threads, options.Counts = options.Threads || usesThreads(unit), options.Counts && !options.Bare
 	p := &planner{
 		Plan: &Plan{
 			Entry: map[*syntax.Function]string{}, Before: map[*syntax.Stmt]string{},

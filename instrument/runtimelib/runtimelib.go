@@ -23,6 +23,7 @@ import (
 	"bist/preproc"
 	"bist/preproc/cflags"
 	"bist/runtime/embedded"
+	"bist/runtime/embedded/bare"
 	"bist/templates"
 )
 
@@ -40,7 +41,7 @@ var compileFlags = []string{
 
 // abiPrefixes holds the beginnings of the flags that choose the target or the C library.
 var abiPrefixes = []string{
-	"-m32", "-m64", "-mx32", "-m31", "-mabi=", "-mfloat-abi=", "-mfpu=", "-mcpu=", "-mthumb", "-marm", "-mbig-endian",
+	"-m32", "-m64", "-mx32", "-m31", "-mabi=", "-mfloat-abi=", "-mfpu=", "-mcpu=", "-march=armv", "-mthumb", "-marm", "-mbig-endian",
 	"-mlittle-endian", "-mlong-double-", "-target", "--target=", "--sysroot", "-isysroot", "-specs", "--specs", "-B",
 	"--gcc-toolchain=", "-fno-integrated-as", "-no-integrated-as",
 }
@@ -87,7 +88,7 @@ var Sources = sync.OnceValue(func() map[string]string {
 const Whole = "whole-runtime.c"
 
 var sourcesKey = sync.OnceValue(func() string {
-	var parts []string
+	parts := append([]string{bare.Runtime}, bareFlags...)
 	for _, name := range slices.Sorted(maps.Keys(Sources())) {
 		parts = append(parts, name, Sources()[name])
 	}
@@ -120,6 +121,9 @@ func (l *Library) RuntimeText() (string, error) { return l.runtime() }
 // another version, whose runtime it would misuse, it fails with a symbol that says what to do.
 func (l *Library) StrictRuntimeText() (string, error) {
 	text, err := l.runtime()
+	if !strings.Contains(text, versionSymbol()) { // on bare metal, where the symbol would cost RAM
+		return text, err
+	}
 	return strings.Replace(text, ".weak "+versionSymbol(), ".globl "+versionSymbol(), 1) +
 		asC(".pushsection .data\n.balign 8\n.dc.a "+versionSymbol()+"\n.popsection\n"), err
 }
@@ -151,6 +155,11 @@ type maker struct {
 }
 
 func (m maker) all() error {
+	if isBare, err := m.targetsBareMetal(); err != nil {
+		return err
+	} else if isBare {
+		return m.bareMetal()
+	}
 	if err := os.Mkdir(filepath.Join(m.dir, "src"), 0o777); err != nil {
 		return err
 	}

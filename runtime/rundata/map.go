@@ -30,6 +30,8 @@ type Map struct {
 	CoverageOnly, BigEndian bool
 	Findings                []finding.Finding
 	Variables               []Variable
+	// Sites describes the checks of a unit for bare metal, where flash is too scarce for that.
+	Sites string
 }
 
 // SetStatic adds the results of the static analysis.
