@@ -76,7 +76,9 @@ func (f *function) operandsOfStore(c *code, e *syntax.Expr, access *proof.Access
 		value, unset = f.copied(c, e.Y, e.Type, bits)
 	}
 	if e.X.Kind != syntax.Name || e.Op != "=" {
-		value = f.let(c, e.Y, value)
+		if value = f.let(c, e.Y, value); unset != "0" && e.Type.IsInteger() && e.Y.Type.Size < e.Type.Size {
+			value = invocation("BIST_WIDENED", value, unset)
+		}
 	} else {
 		value = "(" + value + ")"
 	}

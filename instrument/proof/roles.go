@@ -212,9 +212,22 @@ func (c *classifier) assignment(e *syntax.Expr, role Role) {
 		case role == None:
 			role = c.sinkRole(e.X.Type, c.ClassOf(e.X))
 		}
-		c.flow(e.Y, e.Type, role)
+		if widensMember(e) {
+			c.value(e.Y, role)
+		} else {
+			c.flow(e.Y, e.Type, role)
+		}
 		c.masked = nil
 	}
+}
+
+// widensMember reports an integer member that is assigned to a wider one. That is how one record is copied into
+// another, optional members and all, so it is not taken for a conversion.
+func widensMember(e *syntax.Expr) bool {
+	isPlain := func(m *syntax.Expr) bool {
+		return m.Kind == syntax.Member && m.Type.Kind == syntax.Integer && !m.IsBitField()
+	}
+	return isPlain(e.X) && isPlain(e.Y) && e.Y.Type.Size < e.Type.Size && e.Type.Size <= 8
 }
 
 // access gives a place its role, and classifies the pointers and indexes that lead to it.

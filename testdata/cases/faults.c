@@ -179,6 +179,18 @@ void unset_after_copies(int bad) {
     free(p);
 }
 
+// case unset_after_widening uninitialized
+void unset_after_widening(int bad) {
+    struct { int given, optional; } *in = malloc(sizeof *in);
+    struct { long long given, optional; } *out = malloc(sizeof *out);
+    in->given = -5;
+    out->given = in->given;
+    out->optional = in->optional;
+    keep(out);
+    use(bad ? out->optional > 0 : out->given); // <-
+    free(in), free(out);
+}
+
 // case unset_pointer uninitialized
 void unset_pointer(int bad) {
     int one = 1, *p;

@@ -68,6 +68,7 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 
 #define BIST_UNSET_VALUE(x) \
     ((union { unsigned long long bist_bits[2]; __typeof__(x) bist_as; }){{0xFBFBFBFBFBFBFBFBULL, 0xFBFBFBFBFBFBFBFBULL}}).bist_as
+#define BIST_WIDENED(value, unset) (unset ? 0xFBFBFBFBFBFBFBFBULL : value)
 #define BIST_FILL(x) __builtin_memset((void *)&x, BIST_UNSET_BYTE, sizeof x)
 /* No pointer equals the marker, so one needs no flag. */
 #define BIST_UNSET_POINTER ((bist_word)0xFBFBFBFBFBFBFBFBULL)
