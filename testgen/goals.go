@@ -114,13 +114,8 @@ func branches(h *harness.Harness, visit func(site *trace.Site, slot int)) {
 
 // Miss is a branch that no test takes.
 type Miss struct {
-	Version int `json:"version"`
-	finding.Position
-	Text  string `json:"text"`
-	Truth bool   `json:"truth"`
-	// Nearest gives the operands that came nearest, if any input reached the condition.
-	Nearest string `json:"nearest"`
-	IsArm   bool   `json:"-"`
+	rundata.Nearest
+	IsArm bool
 }
 
 func nearestText(site *trace.Site, operands [2]uint64) string {
@@ -137,12 +132,12 @@ func nearestText(site *trace.Site, operands [2]uint64) string {
 func saveNearest(dataDir string, misses []Miss) error {
 	var text []byte
 	for _, miss := range misses {
-		if line, err := json.Marshal(miss); err == nil && miss.Nearest != "" && !miss.IsArm {
+		if line, err := json.Marshal(miss.Nearest); err == nil && miss.Nearest.Nearest != "" && !miss.IsArm {
 			text = append(append(text, line...), '\n')
 		}
 	}
 	if dir := rundata.RunDir(dataDir, "gen"); text != nil {
-		return errors.Join(os.MkdirAll(dir, 0o777), atomicfile.Write(filepath.Join(dir, "nearest.jsonl"), text, 0o666))
+		return errors.Join(os.MkdirAll(dir, 0o777), atomicfile.Write(filepath.Join(dir, rundata.NearestName), text, 0o666))
 	}
 	return nil
 }

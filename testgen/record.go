@@ -139,7 +139,10 @@ func (d *draft) record(ctx context.Context, levels []string) error {
 		for line, s := range d.lines {
 			if seen := actuals[line]; len(seen) == len(runs) && len(slices.Compact(seen)) == 1 && len(seen[0]) <= longestExpected {
 				s.Expected = seen[0]
-			} else if len(seen) > 0 || s.Blank == s.Expected {
+			} else if len(seen) > 0 {
+				s.Check = ""
+			}
+			if s.Expected == s.Blank {
 				s.Check = ""
 			}
 		}

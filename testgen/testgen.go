@@ -25,6 +25,7 @@ import (
 	"bist/preproc"
 	"bist/preproc/project"
 	"bist/preproc/syntax"
+	"bist/runtime/rundata"
 	"bist/testgen/ctext"
 	"bist/testgen/harness"
 	"bist/testgen/search"
@@ -320,9 +321,9 @@ func (g *generator) cover(ctx context.Context, home *harness.Unit, homes []*harn
 	}
 	branches(h, func(site *trace.Site, slot int) {
 		if o := outcomeOf(site, slot); !taken[o] {
-			miss := Miss{Version: 1, Position: o.Position, Text: o.text, Truth: o.truth, IsArm: site.Role == trace.Arm}
+			miss := Miss{rundata.Nearest{Version: 1, Position: o.Position, Text: o.text, Truth: o.truth}, site.Role == trace.Arm}
 			if operands, approached := result.Nearest[slot]; approached {
-				miss.Nearest = nearestText(site, operands)
+				miss.Nearest.Nearest = nearestText(site, operands)
 			}
 			summary.Misses = append(summary.Misses, miss)
 		}

@@ -98,8 +98,8 @@ func writeGenNotes(w io.Writer, printer *diagnostic.Printer, s testgen.Summary) 
 		if miss.IsArm {
 			what = miss.Text
 		}
-		if miss.Nearest != "" {
-			what += "; the nearest input gave " + miss.Nearest
+		if operands := miss.Nearest.Nearest; operands != "" {
+			what += "; the nearest input gave " + operands
 		}
 		fmt.Fprintf(w, "  missed %s:%d: %s\n", printer.Path(miss.File), miss.Line, diagnostic.Printable(what))
 	}

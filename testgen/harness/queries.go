@@ -53,7 +53,7 @@ func (h *Harness) Assigns(from []*syntax.Function) (globals []*syntax.Symbol) {
 	return globals
 }
 
-// HomeKnows reports whether a record is one that the home unit's functions take or give, or a part of one.
+// HomeKnows reports whether a record is one that the home unit's functions take, give or keep in a global, or a part of one.
 func (h *Harness) HomeKnows(t *syntax.Type) bool {
 	var mentions func(*syntax.Type) bool
 	mentions = func(u *syntax.Type) bool {
@@ -63,6 +63,7 @@ func (h *Harness) HomeKnows(t *syntax.Type) bool {
 		return u.Record == t.Record || u.IsRecord() && slices.ContainsFunc(u.Record.Fields, func(f *syntax.Field) bool { return f.Type.IsRecord() && mentions(f.Type) })
 	}
 	return slices.ContainsFunc(h.Home.Functions, func(f *syntax.Function) bool {
-		return mentions(f.Symbol.Type.Elem) || slices.ContainsFunc(f.Params, func(p *syntax.Symbol) bool { return mentions(p.Type) })
+		return mentions(f.Symbol.Type.Elem) || slices.ContainsFunc(h.facts[f].assigns, func(s *syntax.Symbol) bool { return h.Home.Symbols[s.Name] == s && mentions(s.Type) }) ||
+			slices.ContainsFunc(f.Params, func(p *syntax.Symbol) bool { return mentions(p.Type) })
 	})
 }

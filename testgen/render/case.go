@@ -243,8 +243,10 @@ func (w *caseWriter) checkGlobals(calls []*search.Node) {
 	}
 	globals := w.Assigns(functions)
 	for _, s := range globals[:min(len(globals), most)] {
-		if s.Type.IsArithmetic() || s.Type.Kind == syntax.Array {
-			w.Statements = append(w.Statements, w.check(s.Type, s.Name))
+		if s.Type.IsArithmetic() || s.Type.Kind == syntax.Array || s.Type.IsRecord() {
+			statement := w.check(s.Type, s.Name)
+			statement.Blank = `"{}"`
+			w.Statements = append(w.Statements, statement)
 		}
 	}
 }
