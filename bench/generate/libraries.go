@@ -30,7 +30,7 @@ type plant struct{ file, from, to, shows string }
 
 var libraries = []library{
 	{"cjson", []string{"cJSON.c"}, nil, []plant{
-		{"cJSON.c", "(input_end - second_sequence) < 6", "(input_end - second_sequence) < 0", `'(input\[i\]|second_sequence\[.\])' reads`},
+		{"cJSON.c", "strlen(valuestring) <= strlen(object->valuestring)", "strlen(valuestring) <= strlen(object->valuestring) + 1", `strcpy writes .*valuestring`},
 		{"cJSON.c", "    if (node)\n", "    if (1)\n", `memset .*'node', which is null`},
 		{"cJSON.c", "unsigned char number_buffer[26]", "unsigned char number_buffer[22]", `sprintf .*number_buffer`},
 		{"cJSON.c", `can_read(input_buffer, 5) && (strncmp((const char*)buffer_at_offset(input_buffer), "false"`,

@@ -45,6 +45,7 @@ const (
 	ZeroIsBad
 	MayFail
 	ReturnsInt
+	ReturnsPointer
 )
 
 // Op is one step that a test can take.
@@ -361,6 +362,8 @@ func (h *Harness) addFunction(f *syntax.Function, flags OpFlags) string {
 	}
 	if result.Kind == syntax.Integer && result.Signed && result.Size == 4 {
 		op.Flags |= ReturnsInt
+	} else if result.Kind == syntax.Pointer {
+		op.Flags |= ReturnsPointer
 	}
 	if name == "main" || name == FuzzTarget {
 		op.Flags |= Alone

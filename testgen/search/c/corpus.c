@@ -2,7 +2,7 @@
  * feature belongs to the cheapest input that has it, and each missed outcome to the input that came nearest. */
 
 #define MOST_ENTRIES 32768
-#define BUCKETS 8
+#define BUCKETS 16 /* the upper half is for inputs that call a function again, whose counts are sums */
 
 struct entry {
     unsigned char *packed;
@@ -57,7 +57,18 @@ static void hand_over(uint16_t *holder, struct input *input, unsigned cost) {
     *holder = (uint16_t)kept_entry;
 }
 
-static bool claim_slot(unsigned slot, struct input *input, unsigned cost) {
+static bool repeats_a_call(const struct input *input) {
+    uint64_t called = 0;
+    EACH_CALL(call, input) {
+        uint64_t bit = (uint64_t)1 << shape_of(&input->nodes[call])->element % 64;
+        if (called & bit)
+            return true;
+        called |= bit;
+    }
+    return false;
+}
+
+static bool claim_slot(unsigned slot, struct input *input, unsigned cost, bool repeats) {
     struct slot_state *state = &exchange->slots[slot];
     if (ending != PASSED) {
         /* The way to a good input may lead through one that is not. */
@@ -66,7 +77,7 @@ static bool claim_slot(unsigned slot, struct input *input, unsigned cost) {
             hand_over(&stepping_stones[slot], input, cost);
         return is_new;
     }
-    unsigned feature = slot * BUCKETS + bucket_of_count(bist_counts[slot]), owner = owners[feature];
+    unsigned feature = slot * BUCKETS + bucket_of_count(bist_counts[slot]) + (repeats && bist_counts[slot] > 1 ? BUCKETS / 2 : 0), owner = owners[feature];
     slot_hits[slot]++;
     if (owner && entries[owner].cost <= cost)
         return false;
@@ -104,7 +115,7 @@ static void claim_approaches(struct input *input, unsigned cost) {
 /* Keeps the input that has just run, if it is the best for anything. Returns whether it did something new. */
 static bool consider(struct input *input) {
     unsigned cost = cost_of(input) + (unsigned)(fuel_burnt >> 9), slots = SLOTS;
-    bool is_new = false;
+    bool is_new = false, repeats = repeats_a_call(input);
     kept_entry = 0;
     for (unsigned start = 0; start < slots; start += 8) {
         uint64_t eight;
@@ -112,7 +123,7 @@ static bool consider(struct input *input) {
         while (eight) {
             unsigned byte = (unsigned)__builtin_ctzll(eight) / 8;
             eight &= ~((uint64_t)0xFF << 8 * byte);
-            is_new |= claim_slot(start + byte, input, cost);
+            is_new |= claim_slot(start + byte, input, cost, repeats);
         }
     }
     if (ending == PASSED || ending == REJECTED)

@@ -126,6 +126,17 @@ static bool is_doubtful(const struct input *input, bool null_matters) {
     return has_doubtful_value(input, null_matters);
 }
 
-#define DOUBT_COST (1u << 20)
+/* A call that ends in an error shows little of what it did on the way, so its test would notice few changes. */
+static bool is_mute(const struct input *input) {
+    for (const struct node *node = input->nodes; node < input->nodes + input->count; node++)
+        if (node->flags & (GAVE_NULL | TOLD_OF_ERROR))
+            return true;
+    return false;
+}
 
-static unsigned cost_of(const struct input *input) { return bulk_of(input) + (is_doubtful(input, false) ? DOUBT_COST : 0); }
+#define MUTE_COST (1u << 18)
+#define DOUBT_COST (1u << 21)
+
+static unsigned cost_of(const struct input *input) {
+    return bulk_of(input) + (is_mute(input) ? MUTE_COST : 0) + (is_doubtful(input, false) ? DOUBT_COST : 0);
+}

@@ -38,6 +38,7 @@ enum node_flags {
     DID_EXIT = 16,
     TOLD_OF_ERROR = 32,
     WAS_WRITTEN = 64,
+    GAVE_NULL = 128,
 };
 
 struct node {

@@ -1,5 +1,5 @@
 /* Choosing the suite: few inputs that together take every wanted slot, each shrunk to what its own slots need.
- * Inputs that a careful caller could make are chosen first. */
+ * Inputs that a careful caller could make are chosen first, and of those the ones that end in no error. */
 
 #define MOST_TESTS 4096
 
@@ -8,10 +8,10 @@ struct candidate {
 };
 
 static unsigned *duty, duty_count; /* the slots that the input being shrunk is for */
-static bool duty_is_sure;
+static bool duty_is_sure, duty_is_telling;
 
 static bool does_duty(struct input *input) {
-    if (run(input) != PASSED || (duty_is_sure && is_doubtful(input, false)))
+    if (run(input) != PASSED || (duty_is_sure && is_doubtful(input, false)) || (duty_is_telling && is_mute(input)))
         return false;
     for (unsigned i = 0; i < duty_count; i++)
         if (!bist_counts[duty[i]])
@@ -46,7 +46,7 @@ static struct candidate *best_candidate(struct candidate *candidates, unsigned c
     double best_score = 0;
     for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         unsigned cost = entries[candidate->entry].cost, gain = list_duty(candidate, takers, 0);
-        double score = gain / (cost % DOUBT_COST + 100.0) * (cost >= DOUBT_COST ? 1e-9 : 1);
+        double score = gain / (cost % MUTE_COST + 100.0) * (cost >= DOUBT_COST ? 1e-16 : 1) * (cost & MUTE_COST ? 1e-8 : 1);
         if (score > best_score)
             best = candidate, best_score = score;
         if (!gain)
@@ -88,6 +88,7 @@ static void finish(void) {
         list_duty(best, takers, 0);
         best->slot_count = 0;
         duty_is_sure = entries[best->entry].cost < DOUBT_COST;
+        duty_is_telling = !(entries[best->entry].cost & MUTE_COST);
         fuel_limit = USUAL_FUEL + 3 * (long)entries[best->entry].fuel;
         copy_input(&exchange->current, &parent);
         shrink(&parent, does_duty, false, 6000000);
@@ -99,17 +100,16 @@ static void finish(void) {
         compact(&parent);
         pack(packed[test_count++] = __real_malloc(packed_size(&parent)), &parent);
     }
-    /* Later tests may have taken all of an earlier one's slots. A sure test does not give way to doubtful ones. */
+    /* Later tests may have taken all of an earlier one's slots. None gives way to tests of a worse kind. */
     uint16_t *told = zeroed(SLOTS * sizeof *told);
-    for (unsigned i = 0; i < test_count; i++)
-        count_takers(&tests[i], told, entries[tests[i].entry].cost < DOUBT_COST);
-    for (unsigned i = 0; i < test_count; i++) {
-        bool is_sure = entries[tests[i].entry].cost < DOUBT_COST;
-        if (list_duty(&tests[i], is_sure ? told : takers, 1))
-            continue;
-        count_takers(&tests[i], takers, -1);
-        count_takers(&tests[i], told, -is_sure);
-        tests[i].slot_count = 0;
+    for (unsigned first = 0, end = 0; first < test_count; first = end) {
+        for (; end < test_count && entries[tests[end].entry].cost / MUTE_COST == entries[tests[first].entry].cost / MUTE_COST; end++)
+            count_takers(&tests[end], told, 1);
+        for (unsigned i = first; i < end; i++)
+            if (!list_duty(&tests[i], told, 1)) {
+                count_takers(&tests[i], told, -1);
+                tests[i].slot_count = 0;
+            }
     }
     memset(told, 0, SLOTS * sizeof *told);
     fuel_limit = AMPLE_FUEL;

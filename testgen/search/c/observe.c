@@ -25,11 +25,9 @@ static unsigned *approached, approached_count;
 static uint8_t *visits; /* by site: how often this run has called here, up to 255 */
 
 static bool tracing;
-static struct pair pairs[MOST_PAIRS], last_broken;
+static struct pair pairs[MOST_PAIRS];
 static struct text_pair text_pairs[MOST_TEXT_PAIRS], nearest_text;
 static unsigned pair_count, text_pair_count, solving_site;
-/* By site, in a traced run: 1 if its operands were equal, 2 if they differed. */
-static uint8_t *equalities, *guards;
 
 static long double number_of(const struct bist_site *site, uint64_t bits) {
     return site->kind == BIST_REAL_PAIR ? real_of(bits) : site->kind == BIST_SIGNED_PAIR ? (long double)(int64_t)bits : (long double)bits;
@@ -71,11 +69,6 @@ static void observe_pair(unsigned index, uint64_t left, uint64_t right) {
     }
     if (!tracing)
         return;
-    if (site->relation <= BIST_NE) {
-        equalities[index] |= left == right ? 1 : 2;
-        if (left != right && guards[index])
-            last_broken = (struct pair){index + 1, left, right};
-    }
     if (left != right && (visits[index] <= 3 || one_in(visits[index])))
         pairs[pair_count < MOST_PAIRS ? pair_count++ : below(MOST_PAIRS)] = (struct pair){index, left, right};
 }
@@ -113,13 +106,10 @@ void bist_compared_texts(unsigned char *counts, const void *left, const void *ri
 }
 
 static void forget_observations(void) {
-    while (approached_count) {
-        unsigned site = approached[--approached_count];
-        visits[site] = equalities[site] = 0;
-    }
+    while (approached_count)
+        visits[approached[--approached_count]] = 0;
     if (tracing)
         pair_count = text_pair_count = 0;
-    last_broken.site = 0;
     memset(bist_counts, 0, SLOTS);
 }
 
@@ -145,5 +135,5 @@ static void start_observing(void) {
     size_t sites = bist_table.site_count;
     approaches = zeroed(2 * sites * sizeof *approaches);
     approached = zeroed(sites * sizeof *approached);
-    visits = zeroed(sites), equalities = zeroed(sites), guards = zeroed(sites);
+    visits = zeroed(sites);
 }

@@ -247,6 +247,8 @@ static void run_call(unsigned index) {
         if (shape_of(&subject->nodes[child])->flags & BIST_STATUS)
             failed |= !status || *status;
     }
+    if (op->flags & BIST_RETURNS_POINTER && !*(void **)result)
+        call->flags |= GAVE_NULL;
     if (failed)
         call->flags |= TOLD_OF_ERROR;
     if (harvesting)

@@ -1,6 +1,6 @@
 /* Spending the time: boundary values first, then by turns the solver, changes to kept inputs, and new inputs. */
 
-#define WORK_PER_PICK 120000
+#define WORK_PER_PICK 50000
 #define RUNS_AFTER_ALL 30000
 
 static struct input parent, child;
@@ -79,11 +79,20 @@ static int pick_goal(bool for_solver) {
     for (unsigned slot = 0, total = 0; slot < SLOTS; slot++) {
         if (!champions[slot] || !is_missed(slot))
             continue;
-        unsigned tried = exchange->slots[slot].attempts + 1, weight = 1 + exchange->slots[slot].weight * 256u / (for_solver ? tried * tried : tried);
+        unsigned tried = MIN(exchange->slots[slot].attempts, 1000) + 1, worth = exchange->slots[slot].weight;
+        unsigned weight = 1 + (for_solver ? worth * 256 / (tried * tried) : worth * MIN(worth, 8) * 8 / MIN(tried, 3));
         if (below(total += weight) < weight)
             chosen = (int)slot;
     }
     return chosen;
+}
+
+/* The input that has gone most often through one of the conditions just before a goal. */
+static unsigned pick_neighbour(unsigned goal) {
+    unsigned slot = 4 * (goal / 4 - below(MIN(goal / 4, 5) + 1)) + below(2), bucket = one_in(2) ? BUCKETS / 2 - 1 : below(BUCKETS);
+    while (bucket && !owners[slot * BUCKETS + bucket])
+        bucket--;
+    return owners[slot * BUCKETS + bucket];
 }
 
 static unsigned pick_target(void) {
@@ -109,8 +118,11 @@ static void search(bool is_first_round) {
         }
         for (unsigned i = 0; i < 3; i++)
             vary(pick_entry());
-        if ((goal = pick_goal(false)) >= 0)
+        if ((goal = pick_goal(false)) >= 0) {
             vary(champions[goal]);
+            vary(pick_neighbour((unsigned)goal));
+            vary(pick_neighbour((unsigned)goal));
+        }
         if (stepping_stones[goal = (int)below(SLOTS)] && !exchange->slots[goal].covered)
             vary(stepping_stones[goal]);
         fuel_limit = USUAL_FUEL;

@@ -2,7 +2,7 @@
  *
  * The comparison's operands are first looked for in the input itself. Then each number in the input is moved by one, to
  * see whether the operands follow; one that does is solved for, as a line, bit by bit, and by descent. A change that
- * breaks an equality on the way there, such as a checksum's, is mended by solving for that with the other numbers. */
+ * breaks a condition on the way there, such as a checksum's, is mended by solving for that with the other numbers. */
 
 #define MOST_UNKNOWNS 96
 #define SOLVER_RUNS 2500
@@ -125,14 +125,27 @@ static struct reading read_slot(unsigned slot) {
     return reading;
 }
 
-static bool mend(struct input *input, struct pair broken, const struct unknown *frozen);
+/* The slots on the way to the goal: those of the comparisons that had but one outcome, other than "unequal". */
+static unsigned way[64], way_length;
+
+static void note_way(unsigned goal) {
+    way_length = 0;
+    for (unsigned i = approached_count; i-- && way_length < COUNT_OF(way);) {
+        unsigned site = approached[i], truth = !!bist_counts[4 * site + 1], relation = bist_table.sites[site].relation;
+        bool is_kept = relation > BIST_NE ? visits[site] == 1 : truth == (relation == BIST_EQ);
+        if (site != goal / 4 && is_kept && !bist_counts[4 * site + !truth] && bist_table.sites[site].kind != BIST_TEXT_PAIR)
+            way[way_length++] = 4 * site + truth;
+    }
+}
+
+static bool mend(struct input *input, const struct unknown *frozen);
 
 /* Runs problem->next, and takes it as the best if it is nearer. */
 static struct reading attempt(struct problem *problem, const struct unknown *changed) {
     struct reading reading = {0};
     for (unsigned mended = 0; !is_spent(problem) && evaluate(&problem->next); mended++) {
         reading = read_slot(problem->slot);
-        if (reading.reached || !problem->mends || !last_broken.site || mended == 3 || !mend(&problem->next, last_broken, changed))
+        if (reading.reached || !problem->mends || mended == 3 || !mend(&problem->next, changed))
             break;
     }
     if (reading.solved || (reading.reached && fabsl(reading.gap) < fabsl(problem->reading.gap))) {
@@ -158,7 +171,7 @@ static uint64_t as_value(const struct unknown *x, long double number) {
 }
 
 static void solve_by_secants(struct problem *problem, const struct unknown *x, uint64_t x0, long double gap0, uint64_t x1, long double gap1) {
-    for (unsigned step = 0; step < (problem->mends ? 40 : 2) && gap0 != gap1 && !is_spent(problem); step++) {
+    for (unsigned step = 0; step < (problem->mends || x->is_real ? 40 : 2) && gap0 != gap1 && !is_spent(problem); step++) {
         uint64_t x2 = as_value(x, as_number(x, x1) - gap1 * (as_number(x, x1) - as_number(x, x0)) / (gap1 - gap0));
         struct reading reading = attempt_value(problem, x, x2);
         if (!reading.reached)
@@ -252,8 +265,8 @@ static void solve_for(struct problem *problem, const struct unknown *x) {
     if (!problem->mends)
         return;
     solve_by_descent(problem, x);
-    for (unsigned way = 0; way < 3 && is_exact && x->kind != COUNT && still_exists(&problem->best, x); way++)
-        way == 2 ? solve_by_elimination(problem, x) : solve_by_bits(problem, x, way);
+    for (unsigned method = 0; method < 3 && is_exact && x->kind != COUNT && still_exists(&problem->best, x); method++)
+        method == 2 ? solve_by_elimination(problem, x) : solve_by_bits(problem, x, method);
 }
 
 static void solve_by_replacing(struct problem *problem, unsigned tries) {
@@ -288,16 +301,21 @@ static void solve_by_unknowns(struct problem *problem) {
     }
 }
 
-static bool mend(struct input *input, struct pair broken, const struct unknown *frozen) {
+static bool mend(struct input *input, const struct unknown *frozen) {
     static struct problem inner;
-    inner.slot = 4 * (broken.site - 1) + (bist_table.sites[broken.site - 1].relation == BIST_EQ);
-    inner.frozen = frozen;
-    inner.last_run = exchange->runs + 40;
-    inner.reading = read_slot(inner.slot);
-    inner.reading.solved = false, inner.reading.left = broken.left, inner.reading.right = broken.right;
-    /* With a constant, the number that was just changed would only be changed back. */
-    if (bist_table.sites[broken.site - 1].label && !(frozen && frozen->kind == WHOLE))
+    unsigned step = 0;
+    while (step < way_length && (bist_counts[way[step]] || !visits[way[step] / 4]))
+        step++;
+    if (step == way_length)
         return false;
+    const struct bist_site *site = &bist_table.sites[way[step] / 4];
+    /* In a buffer, what is compared as it stands would only be changed back. */
+    if ((site->label || site->relation > BIST_NE) && !(frozen && frozen->kind == WHOLE))
+        return false;
+    inner.slot = way[step];
+    inner.frozen = frozen;
+    inner.last_run = exchange->runs + 60;
+    inner.reading = read_slot(inner.slot);
     copy_input(&inner.best, input);
     solve_by_replacing(&inner, 4);
     solve_by_unknowns(&inner);
@@ -314,7 +332,6 @@ static void solve(unsigned slot, unsigned entry) {
     solving_site = slot / 4;
     problem.slot = slot, problem.mends = true, problem.last_run = exchange->runs + SOLVER_RUNS;
     search_deadline_work = work_done + 4000000 + 50 * (uint64_t)entries[entry].fuel;
-    memset(guards, 0, bist_table.site_count);
     /* A start that has been tried before leads to the same dead end. */
     for (unsigned tries = exchange->slots[slot].attempts > 1 ? 8 : 0; tries--;) {
         copy_input(&problem.next, &problem.best);
@@ -323,8 +340,7 @@ static void solve(unsigned slot, unsigned entry) {
             copy_input(&problem.best, &problem.next);
     }
     if (evaluate(&problem.best) && (problem.reading = read_slot(slot)).reached) {
-        for (unsigned i = 0; i < approached_count; i++)
-            guards[approached[i]] = equalities[approached[i]] == 1 && approached[i] != slot / 4;
+        note_way(slot);
         solve_by_replacing(&problem, 12);
         for (long double before = INFINITY; !is_spent(&problem) && fabsl(problem.reading.gap) < before;) {
             before = fabsl(problem.reading.gap);

@@ -63,6 +63,7 @@ enum bist_op_flags {
     BIST_ZERO_IS_BAD = 1 << 8,
     BIST_MAY_FAIL = 1 << 9,     /* it reaches a call that can be made to fail */
     BIST_RETURNS_INT = 1 << 10, /* which tells of an error if it is negative */
+    BIST_RETURNS_POINTER = 1 << 11,
 };
 
 struct bist_op {
