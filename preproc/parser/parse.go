@@ -8,6 +8,7 @@ package parser
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -155,6 +156,9 @@ func (v *view) reduce(it *item, token int, reason string) {
 	}
 }
 
+// narrowsTarget matches the options under which gcc refuses to inline the checks' own functions.
+var narrowsTarget = regexp.MustCompile(`[",](no-|arch=|general-regs-only)`)
+
 // leaveOutRigid leaves out the functions whose form the compiler or the loader fixes.
 func (v *view) leaveOutRigid(items []*item) {
 	leave := func(token int, reason string) {
@@ -172,6 +176,10 @@ func (v *view) leaveOutRigid(items []*item) {
 		switch a.name {
 		case "naked", "musttail":
 			leave(a.token, "the attribute "+a.name+" leaves no room for checks")
+		case "target":
+			if slices.ContainsFunc(a.args, func(t syntax.Token) bool { return narrowsTarget.MatchString(t.Text) }) {
+				leave(a.token, "its target attribute rules out code that the checks need")
+			}
 		case "ifunc":
 			for _, it := range items {
 				if it.body > 0 && len(a.args) == 1 && a.args[0].Text == strconv.Quote(v.functionName(it)) {

@@ -191,6 +191,14 @@ func (v *view) showWord(i int) int {
 		return v.emit("int", i, v.closing(i+1))
 	case opaqueKeyword, "__auto_type", "__int128", "__uint128_t":
 		return v.emit("int", i, i)
+	case "enum":
+		if v.text(i+2) != ":" || v.isFixedType(i+3) {
+			return v.emit(keyword, i, i)
+		}
+		// The colon is that of a bit-field or of _Generic.
+		v.emit("__typeof__ ( enum", i, i)
+		v.showName(i + 1)
+		return v.emit(")", i+1, i+1)
 	case "_Countof":
 		return v.emit("sizeof", i, i)
 	case "constexpr":
@@ -209,6 +217,17 @@ func (v *view) showWord(i int) int {
 	default:
 		return v.emit(keyword, i, i)
 	}
+}
+
+// isFixedType reports whether what follows the colon after an enumeration's tag is its underlying type.
+func (v *view) isFixedType(i int) bool {
+	switch v.keyword(i) {
+	case "":
+		return v.text(i) != "" && v.unit.Tokens[i].Kind == syntax.Word && (v.text(i+1) == "{" || v.text(i+1) == ";" && v.c23)
+	case "sizeof", "_Alignof", "_Generic", "__extension__", "true", "false", "nullptr":
+		return false
+	}
+	return true
 }
 
 // showTypeAsValue shows the type name in tokens start to end-1 as a compound literal, which any operand can be.
