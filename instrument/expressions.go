@@ -49,6 +49,7 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 		if e.Type.Kind == syntax.Array {
 			return f.address(e)
 		}
+		return f.splice(e.Span, edit{e.X.Span, f.expr(e.X, use{unset: u.unset})})
 	case syntax.Address:
 		if f.biases(e) {
 			return f.biased(e)
@@ -75,7 +76,7 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 	case syntax.Call:
 		return f.call(e, u)
 	case syntax.InitList:
-		return f.initList(e)
+		return f.initList(e, u)
 	}
 	return f.operands(e)
 }
@@ -115,10 +116,14 @@ func (f *function) notePointee(e *syntax.Expr, to *syntax.Type) {
 	}
 }
 
-func (f *function) initList(e *syntax.Expr) string {
+func (f *function) initList(e *syntax.Expr, u use) string {
 	var edits []edit
 	for _, item := range e.Args {
-		if !item.IsConst {
+		switch {
+		case item.IsConst:
+		case item.Kind == syntax.InitList || item.Kind == syntax.Name && f.Class(item.Symbol) == proof.Plain:
+			edits = append(edits, edit{item.Span, f.initializer(item, u)})
+		default:
 			edits = append(edits, edit{item.Span, f.initializer(item, use{})})
 		}
 	}

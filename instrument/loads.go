@@ -185,7 +185,7 @@ func (f *function) checkVariable(c *code, p *place, access *proof.Access, uses b
 	case uses:
 		c.invoke("BIST_SET", flag, f.variableSite(checkVariable, p, access))
 	case unset != "":
-		c.add(unset, " = ", flag)
+		c.add(unset, " |= ", flag) // the items of a list share it
 	}
 }
 

@@ -291,10 +291,11 @@ func (f *function) declarator(d *syntax.Declarator) (edits []edit, declarators, 
 	unset := "0"
 	if (companion != "" || class == proof.Moved) && f.mayBeUnset(d.Init) {
 		unset = f.name("u")
-		f.prologue.add(map[bool]string{true: "bist_word ", false: "char "}[s.Type.IsRecord()], unset)
+		f.prologue.add(map[bool]string{true: "char ", false: "bist_word "}[s.Type.IsScalar()], unset, " = 0")
 	}
 	text := f.initializer(d.Init, use{unset: map[bool]string{true: unset}[unset != "0"]})
-	if unset != "0" {
+	isList := d.Init.Kind == syntax.InitList
+	if unset != "0" && !isList {
 		text = "(" + unset + " = 0, " + text + ")"
 	}
 	switch {
@@ -302,6 +303,9 @@ func (f *function) declarator(d *syntax.Declarator) (edits []edit, declarators, 
 		statements += f.moving(s, d.Init, unset)
 	case companion != "":
 		statements += companion + " = " + unset + "; "
+	}
+	if unset != "0" && isList {
+		statements += unset + " = 0; " // nothing can run before a list, so it is cleared for the next time
 	}
 	return []edit{{d.Init.Span, text}}, declarators, statements
 }

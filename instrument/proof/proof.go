@@ -72,6 +72,14 @@ func Sources(e *syntax.Expr, visit func(*syntax.Expr)) {
 		visit(e)
 	case e.Kind == syntax.Selected || e.Kind == syntax.Cast:
 		Sources(e.X, visit)
+	case e.Kind == syntax.Compound && e.Type.IsRecord():
+		Sources(e.X, visit)
+	case e.Kind == syntax.InitList:
+		for _, item := range e.Args {
+			if isFollowedInList(item) {
+				Sources(item, visit)
+			}
+		}
 	case e.Kind == syntax.Comma:
 		Sources(e.Y, visit)
 	case e.Kind == syntax.Conditional && e.Y != nil:

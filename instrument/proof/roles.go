@@ -7,6 +7,8 @@
 package proof
 
 import (
+	"slices"
+
 	"bist/preproc/syntax"
 )
 
@@ -147,8 +149,13 @@ func (c *classifier) value(e *syntax.Expr, role Role) {
 		c.value(Callee(e), Follow)
 		c.values(e.Args, Use)
 	case syntax.InitList:
+		followed := role == Copy && isWordList(e)
 		for _, item := range e.Args {
-			c.flow(item, item.Slot, Read)
+			if followed && isFollowedInList(item) && (item.Kind == syntax.InitList || c.ClassOf(item) == Plain) {
+				c.flow(item, item.Slot, Copy)
+			} else {
+				c.flow(item, item.Slot, Read)
+			}
 		}
 	case syntax.StmtExpr:
 		if role == Copy {
@@ -161,6 +168,25 @@ func (c *classifier) value(e *syntax.Expr, role Role) {
 		c.value(e.X, Use)
 		c.value(e.Y, Use)
 	}
+}
+
+func isFollowedInList(item *syntax.Expr) bool {
+	return item.Kind == syntax.InitList || item.Kind == syntax.Name && item.Type.IsArithmetic()
+}
+
+// isWordList reports an initializer of an aggregate whose values are too wide to equal a marker by chance. Only in
+// such a list can an unset variable stay unset, since one origin speaks for all its parts.
+func isWordList(list *syntax.Expr) bool {
+	const word = 4
+	return !list.Type.IsScalar() && !slices.ContainsFunc(list.Args, func(item *syntax.Expr) bool {
+		switch {
+		case item.Kind == syntax.InitList:
+			return !isWordList(item)
+		case item.IsConst && item.Value == 0:
+			return false
+		}
+		return !item.Slot.IsScalar() || item.Slot.Size < word || item.IsConst && (item.Value < -1 || item.Value >= 1<<31)
+	})
 }
 
 // Callee returns what a call calls, without any * before it.

@@ -36,3 +36,55 @@ void length_that_clang_folds(int bad) {
     use(a[opaque(5) + bad]);
 #endif
 }
+
+// case colon_after_an_enumeration
+void colon_after_an_enumeration(int bad) {
+    struct { enum color { RED, GREEN } color : 2; enum color : 2; int count; } pixel = {GREEN, 3}, *p = &pixel;
+    enum color c = RED;
+    use(p->color + p->count + _Generic(c, enum color: opaque(4), default: bad));
+}
+
+// case unset_in_a_struct_list uninitialized
+struct point { int x, y; };
+void unset_in_a_struct_list(int bad) {
+    int x, y = 2;
+    if (!bad) x = 1;
+    struct point p = {.x = x, .y = y};
+    use(p.y);
+    use(p.x); // <-
+}
+
+// case unset_in_an_array_list uninitialized
+void unset_in_an_array_list(int bad) {
+    double x;
+    if (!bad) x = 1;
+    double rows[2][2] = {{1, 2}, {x, 4}};
+    keep(rows);
+    use(rows[1][1] > 0);
+    use(rows[opaque(1)][0] > 0); // <-
+}
+
+// case unset_in_a_returned_literal uninitialized
+static struct point make_point(int bad) {
+    int y;
+    if (!bad) y = 1;
+    return (struct point){3, y};
+}
+void unset_in_a_returned_literal(int bad) {
+    struct point *p = malloc(sizeof *p);
+    *p = make_point(bad);
+    use(p->x);
+    use(p->y); // <-
+    free(p);
+}
+
+// case unset_in_a_list_is_only_copied
+void unset_in_a_list_is_only_copied(int bad) {
+    for (int round = 0; round < 2; round++) {
+        int value;
+        if (round > bad) value = opaque((int)0xFBFBFBFB);
+        struct point p = {round, value};
+        struct { int value; signed char small; } mixed = {value, (signed char)opaque(-5)};
+        use(mixed.small + (p.x ? p.y : 0));
+    }
+}

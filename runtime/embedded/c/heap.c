@@ -137,7 +137,7 @@ void bist_report_bad_free(const char *block, const struct bist_object *object) {
             rule = BIST_RULE_DOUBLE_FREE;
             snprintf(message, sizeof message, "freeing %s that was already freed", name);
         } else {
-            snprintf(message, sizeof message, "freeing a pointer %td bytes from the start of %s", block - object->start, name);
+            snprintf(message, sizeof message, "freeing a pointer to offset %td of %s", block - object->start, name);
         }
     }
     bist_emit(rule, bist_current_call(), bist_depth_of_call(), notes, object ? bist_history(object, notes) : 0, message);
