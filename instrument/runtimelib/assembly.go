@@ -57,10 +57,8 @@ func (s statement) arguments() []string {
 	return arguments
 }
 
-// privateNames gives a new name to each symbol that could meet one of the including file's: the local ones, and the
-// compiler's own helpers (such as __x86.get_pc_thunk.bx), which have a dot in their names.
-func privateNames(statements []statement, prefix string) map[string]string {
-	names := map[string]string{}
+func definedNames(statements []statement) map[string]bool {
+	names := map[string]bool{}
 	for _, s := range statements {
 		name := s.name
 		switch {
@@ -69,6 +67,16 @@ func privateNames(statements []statement, prefix string) map[string]string {
 		case !s.label && !strings.HasPrefix(s.operands, "="), name[0] >= '0' && name[0] <= '9':
 			continue
 		}
+		names[name] = true
+	}
+	return names
+}
+
+// privateNames gives a new name to each symbol that could meet one of the including file's: the local ones, and the
+// compiler's own helpers (such as __x86.get_pc_thunk.bx), which have a dot in their names.
+func privateNames(statements []statement, prefix string) map[string]string {
+	names := map[string]string{}
+	for name := range definedNames(statements) {
 		if rest, temporary := strings.CutPrefix(name, ".L"); temporary {
 			names[name] = ".L" + prefix + rest
 		} else {
@@ -91,6 +99,7 @@ func privateNames(statements []statement, prefix string) map[string]string {
 type groupWriter struct {
 	strings.Builder
 	group    string
+	defined  map[string]bool
 	sections map[string]string // compilers give a section's attributes only once
 	skipping bool              // within a GNU note, which speaks for the whole file
 }
@@ -106,7 +115,7 @@ func inGroup(assembly, group string) string {
 	statements := parseAssembly(assembly)
 	names := privateNames(statements, group)
 	rename := func(word string) string { return cmp.Or(names[word], word) }
-	w := &groupWriter{group: group, sections: map[string]string{}}
+	w := &groupWriter{group: group, defined: definedNames(statements), sections: map[string]string{}}
 	// Link-time optimization joins the top-level assembly of many files into one.
 	fmt.Fprintf(w, ".ifndef .L%s_here\n", group)
 	w.section(".pushsection", []string{".text"})
@@ -137,7 +146,8 @@ func (w *groupWriter) statement(s statement) {
 		arguments := append(s.arguments(), "16")
 		w.section(".pushsection", []string{".bss"})
 		fmt.Fprintf(w, ".balign %s\n%s:\n.zero %s\n.popsection\n", arguments[2], arguments[0], arguments[1])
-	case s.name == ".globl" || s.name == ".global":
+	// Compilers also declare the helpers that they call, and a weak reference would draw none of them from libgcc.
+	case (s.name == ".globl" || s.name == ".global") && (w.defined[s.operands] || strings.HasPrefix(s.operands, w.group+".")):
 		w.WriteString(".weak " + s.operands + "\n")
 	default:
 		w.WriteString(strings.TrimSpace(s.name+" "+s.operands) + "\n")

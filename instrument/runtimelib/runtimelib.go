@@ -29,7 +29,7 @@ import (
 
 const (
 	// cacheKind carries the version of an entry's layout, and of the way in which it is made.
-	cacheKind      = "runtime-3"
+	cacheKind      = "runtime-4"
 	runtimeGroup   = "bist_runtime"
 	allocatorGroup = "bist_allocator"
 )

@@ -336,6 +336,7 @@ static long descend(int depth, const int *above) {
 void deep_recursion(int bad) { use(descend(20000, &(int){20001})); }
 
 // case coroutines_interleave
+#ifdef __GLIBC__ /* musl has no swapcontext */
 static ucontext_t scheduler, tasks[2];
 static void task(int id) {
     for (int round = 0; round < 3000; round++) {
@@ -357,6 +358,9 @@ void coroutines_interleave(int bad) {
         swapcontext(&scheduler, &tasks[round % 2]);
     free(stacks[1]);
 }
+#else
+void coroutines_interleave(int bad) {}
+#endif
 
 // case signals_interrupt_anything
 static volatile sig_atomic_t ticks;

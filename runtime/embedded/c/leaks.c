@@ -79,6 +79,10 @@ static char *read_proc(const char *path) {
 
 /* A thread that has been joined may linger for a moment. */
 static bool is_only_thread(void) {
+    /* Under an emulator, /proc counts the emulator's threads too. */
+    extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+    if (&__libc_single_threaded && __libc_single_threaded)
+        return true;
     for (int i = 0; i < WAITS_FOR_THREADS; i++) {
         const char *status = read_proc("/proc/self/status");
         if (!status || strstr(status, "\nThreads:\t1\n"))
@@ -107,7 +111,7 @@ static bool scan_mappings(uintptr_t stack_pointer) {
         for (size_t index = 0; index < span->count; index++)                                 \
             if (span->slots[index].state == BIST_LIVE && (object = bist_slot_object(span, index), true))
 
-/* glibc chains all open streams, which would keep a lost one reachable. Doing this twice restores the chain. */
+/* The C library chains all open streams, which would keep a lost one reachable. Doing this twice restores the chain. */
 static void toggle_stream_chain(bool hidden) {
 #ifdef __GLIBC__
     extern FILE *_IO_list_all;
@@ -121,7 +125,16 @@ static void toggle_stream_chain(bool hidden) {
         link = stream ? &stream->_chain : NULL;
     }
 #else
-    (void)hidden;
+    /* musl keeps the chain's head to itself, so two new streams go in front. They also show that the links are where we think. */
+    enum { PREVIOUS = 13, NEXT };
+    static uintptr_t *head, *second;
+    if (!hidden)
+        second = (uintptr_t *)fmemopen(NULL, 1, "w+"), head = (uintptr_t *)fmemopen(NULL, 1, "w+");
+    uintptr_t mask = hidden ? ~(uintptr_t)0 : 0;
+    if (!head || !second || (head[NEXT] ^ mask) != (uintptr_t)second || (second[PREVIOUS] ^ mask) != (uintptr_t)head)
+        return;
+    for (uintptr_t *stream = head; stream; stream = (uintptr_t *)(stream[NEXT] ^ ~mask))
+        stream[PREVIOUS] = ~stream[PREVIOUS], stream[NEXT] = ~stream[NEXT];
 #endif
 }
 

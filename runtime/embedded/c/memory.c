@@ -31,8 +31,8 @@ size_t bist_move_pages(char *to, char *from, size_t size) {
     int saved = errno;
     size &= -(size_t)getpagesize();
     long result = syscall(SYS_mremap, from, size, size, MAY_MOVE | FIXED | DONT_UNMAP, to);
-    /* A failed call may have unmapped the target. */
-    if (result == -1 && mmap(to, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+    /* A failed call may have unmapped the target, and qemu unmaps the source whatever the flags say. */
+    if (mmap(result == -1 ? to : from, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
         __builtin_trap();
     errno = saved;
     return result == -1 ? 0 : size;
