@@ -1,18 +1,22 @@
-// Command targets scores files of fault cases on each hosted target, and fails unless every score is full.
+// Command targets scores files of fault cases on each target, and fails unless every score is full.
 package main
 
 import (
 	"errors"
 	"flag"
 	"fmt"
+	"log"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"bist/internal/faultcases"
 )
 
-var targets = []struct{ name, compiler, emulator string }{
+type target struct{ name, compiler, emulator string }
+
+var hosted = []target{
 	{"x86-64", "gcc", ""},
 	{"x86-64 static", "gcc -static", ""},
 	{"musl", "musl-gcc", ""},
@@ -22,7 +26,21 @@ var targets = []struct{ name, compiler, emulator string }{
 	{"s390x", "s390x-linux-gnu-gcc-12", "qemu-s390x -L /usr/s390x-linux-gnu"},
 }
 
+// devices returns the bare-metal targets, whose emulator is this program.
+func devices() []target {
+	self, _ := os.Executable()
+	dir, _ := filepath.Abs("bench/targets/device")
+	compiler := fmt.Sprintf("arm-none-eabi-gcc -mthumb -specs=rdimon.specs -specs=%s/board.specs %[1]s/board.c -Wl,--section-start=.vectors=0 ", dir)
+	return []target{
+		{"cortex-m0", compiler + "-mcpu=cortex-m0", self + " -emulate mps2-an385"},
+		{"cortex-m3", compiler + "-mcpu=cortex-m3", self + " -emulate mps2-an385"},
+		{"cortex-m4f", compiler + "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16", self + " -emulate mps2-an386"},
+	}
+}
+
 var (
+	bare  = flag.Bool("bare", false, "run the bare-metal targets, instead of the hosted ones")
+	board = flag.String("emulate", "", "run the command on this board of qemu's, and do nothing else")
 	bist  = flag.String("bist", "bist", "the binary to test")
 	only  = flag.String("only", "", "run only the targets whose names start with this")
 	flags = flag.String("cflags", "-O2", "more flags for each compiler")
@@ -30,7 +48,16 @@ var (
 
 func main() {
 	flag.Parse()
-	failed := false
+	if *board != "" {
+		if err := emulate(*board, flag.Args()); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	failed, targets := false, hosted
+	if *bare {
+		targets = devices()
+	}
 	for _, target := range targets {
 		if !strings.HasPrefix(target.name, *only) {
 			continue

@@ -15,7 +15,9 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
+#if __has_include(<ucontext.h>)
 #include <ucontext.h>
+#endif
 #include <unistd.h>
 
 /* These are in other units, where no optimizer sees them. The driver's are checked. */
