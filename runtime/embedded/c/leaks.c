@@ -46,8 +46,8 @@ static void scan_for_pointers(uintptr_t start, uintptr_t end) {
 static void scan_resident(uintptr_t start, uintptr_t end, bool skip_spans) {
     uintptr_t page = (uintptr_t)getpagesize();
     unsigned char resident[PAGES_AT_ONCE];
-    for (uintptr_t at = start & -page; at < end; at += PAGES_AT_ONCE * page) {
-        size_t pages = (end - at + page - 1) / page < PAGES_AT_ONCE ? (end - at + page - 1) / page : PAGES_AT_ONCE;
+    for (uintptr_t at = start & -page, pages; at < end; at += pages * page) { /* a longer step could wrap past the stack */
+        pages = (end - at + page - 1) / page < PAGES_AT_ONCE ? (end - at + page - 1) / page : PAGES_AT_ONCE;
         if (mincore((void *)at, pages * page, resident))
             memset(resident, 1, pages);
         for (uintptr_t i = 0, from = at; i < pages; i++, from += page)
