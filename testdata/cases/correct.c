@@ -219,7 +219,7 @@ void written_by_a_library(int bad) {
 // case random_data_in_any_width
 void random_data_in_any_width(int bad) {
     uint64_t state = 1;
-    long total = 0;
+    long long total = 0;
     for (int round = 0; round < 100000; round++) {
         uint64_t *p = malloc(40);
         for (int i = 0; i < 3; i++)
