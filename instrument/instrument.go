@@ -84,6 +84,7 @@ type rewriter struct {
 	offers      bool // some call's weak protection may supply a value
 	wraps       bool // signed arithmetic is defined to wrap
 	clang       bool
+	setsTarget  bool // the project's own code has a target pragma
 	// bare marks a target without an object table: objects stay where they are, and calls as they are.
 	bare bool
 }
@@ -98,6 +99,10 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 	}
 	_, r.clang = unit.Predefined["__clang__"]
 	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
+	for i := 0; i < len(unit.Tokens) && !r.clang && !r.setsTarget; i++ {
+		t := &unit.Tokens[i]
+		r.setsTarget = t.Kind == syntax.Directive && !unit.FileOf(i).System && strings.HasPrefix(t.Text, "#pragma GCC target")
+	}
 	graphs := make([]*flow.Graph, len(unit.Functions))
 	for i, f := range unit.Functions {
 		graphs[i] = flow.Build(f)
@@ -137,13 +142,21 @@ func (r *rewriter) unitText() string {
 		if !f.Nested {
 			text := r.function(f)
 			if r.newWrappers.Len() > 0 {
-				text = r.aside(r.newWrappers.String(), f.First) + text
+				text = r.aside(r.forAnyTarget(r.newWrappers.String()), f.First) + text
 				r.newWrappers.Reset()
 			}
 			edits = append(edits, edit{f.Span, text})
 		}
 	}
 	return lineMark(0) + r.splice(syntax.Span{Last: len(r.Tokens) - 1}, edits...)
+}
+
+// forAnyTarget shields inline functions from a target pragma, under which gcc would not inline them anywhere else.
+func (r *rewriter) forAnyTarget(functions string) string {
+	if !r.setsTarget {
+		return functions
+	}
+	return "#pragma GCC push_options\n#pragma GCC reset_options\n" + functions + "#pragma GCC pop_options\n"
 }
 
 // name makes up an identifier.

@@ -140,6 +140,9 @@ func (l *lowering) functionDefinition(list *cc.DeclarationSpecifiers, n *cc.Decl
 		first = l.start(list)
 	}
 	f := &syntax.Function{Span: syntax.Span{First: l.withHidden(first), Last: l.end(body.Token2)}, Nested: l.function != nil}
+	for l.unit.Tokens[f.First].Kind == syntax.Directive {
+		f.First++ // it may be the end of a header, such as the pragma that restores the target
+	}
 	s := l.declarationSpecifiers(list)
 	d := l.declarator(n, s.base)
 	if d.params == nil {

@@ -123,7 +123,7 @@ func (v *view) showPunctuator(i int) int {
 	switch {
 	case text == "[" && v.text(i+1) == "[":
 		return v.hideAttributes(i, i+1)
-	case text == "..." && v.text(i-1) == "(":
+	case text == "..." && v.text(i-1) == "(", text == "*" && v.text(i-1) == "[" && v.text(i+1) == "]":
 		return v.hide(i, i)
 	case text == "(" && v.isStaticLiteral(i):
 		return v.emit("0", i, v.closing(v.closing(i)+1))

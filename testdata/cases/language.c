@@ -44,6 +44,14 @@ void colon_after_an_enumeration(int bad) {
     use(p->color + p->count + _Generic(c, enum color: opaque(4), default: bad));
 }
 
+// case prototype_with_an_unnamed_length
+static int corner(int, int[*][*]);
+static int corner(int n, int rows[n][n]) { return rows[n - 1][n - 1]; }
+void prototype_with_an_unnamed_length(int bad) {
+    int rows[2][2] = {{1, 2}, {3, bad + 4}};
+    use(corner(2, rows));
+}
+
 // case unset_in_a_struct_list uninitialized
 struct point { int x, y; };
 void unset_in_a_struct_list(int bad) {

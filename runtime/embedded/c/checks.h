@@ -19,7 +19,7 @@
 #define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
 /* A function that unchecked code may call, or that calls itself, puts the depth back. */
 #define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
-extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bist_return(const bist_word *bist_own_depth) {
+extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void bist_return(const bist_word *bist_own_depth) {
     bist_calls.depth = *bist_own_depth;
 }
 /* The depth goes first, so that a signal handler cannot overwrite the site. */
@@ -87,7 +87,7 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 #define BIST_ENTER_SMALL(x, handle, site) ((void)sizeof(char[sizeof x <= BIST_SMALL_LOCAL ? 1 : -1]), bist_enter_small(handle, sizeof x, site))
 #define bist_leave_LOCAL bist_leave
 #define bist_leave_CHAIN bist_leave_chain
-extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bist_leave_SMALL(const volatile void *bist_handle) {
+extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void bist_leave_SMALL(const volatile void *bist_handle) {
     typedef char *__attribute__((may_alias)) bist_pointer;
     bist_pointer bist_object = ((bist_pointer *)bist_handle)[0], bist_state = ((bist_pointer *)bist_handle)[1];
     if (bist_object) {
