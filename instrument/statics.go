@@ -120,10 +120,16 @@ func (r *rewriter) staticDeclaration(s *syntax.Stmt, f *syntax.Function) string 
 
 // pastPrefixes skips what must stay first in a declaration.
 func (r *rewriter) pastPrefixes(token int) int {
-	for r.Tokens[token].Kind == syntax.Directive || r.Tokens[token].Text == "__extension__" {
-		token++
+	for depth := 0; ; token++ {
+		switch t := &r.Tokens[token]; {
+		case t.Text == "[": // [[an attribute]]
+			depth++
+		case t.Text == "]":
+			depth--
+		case depth == 0 && t.Kind != syntax.Directive && t.Text != "__extension__":
+			return token
+		}
 	}
-	return token
 }
 
 func (r *rewriter) defineBox(c *code, d *syntax.Declarator, init string, f *syntax.Function) {

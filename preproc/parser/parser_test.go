@@ -89,6 +89,13 @@ func TestLengthThatIsNotWorkedOutIsNotCounted(t *testing.T) {
 	}
 }
 
+func TestAssumedVariableStaysInPlace(t *testing.T) {
+	unit := preproctest.Load(t, "gcc", "void f(int n, int other) { __attribute__((assume(n > 0))); }")
+	if params := unit.Functions[0].Params; !params[0].Pinned || params[1].Pinned {
+		t.Errorf("pinned: %v and %v", params[0].Pinned, params[1].Pinned)
+	}
+}
+
 func TestUnreadableFunctionCostsOnlyItself(t *testing.T) {
 	unit := preproctest.Load(t, "clang", `
 		int before(void) { return 1; }

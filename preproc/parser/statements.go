@@ -113,6 +113,8 @@ func (l *lowering) statement(n *cc.Statement) *syntax.Stmt {
 	case cc.StatementExpr:
 		if s.Last = l.end(n.ExpressionStatement.Token); n.ExpressionStatement.ExpressionList != nil {
 			s.Kind, s.X = syntax.Expression, l.expr(n.ExpressionStatement.ExpressionList)
+		} else {
+			l.pin(s.Span) // [[gnu::assume(n > 0)]] would speak of the place that n has moved from
 		}
 	case cc.StatementSelection:
 		l.selectionStatement(s, n.SelectionStatement)
