@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bist/runtime/embedded"
+	"bist/runtime/embedded/bare"
 )
 
 func run(t *testing.T, dir string, words ...string) string {
@@ -37,6 +38,8 @@ func TestRuntimeCompilesWithoutWarnings(t *testing.T) {
 			dir := t.TempDir()
 			writeFiles(t, dir, Sources())
 			run(t, dir, compiler, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-S", Whole, embedded.Allocator)
+			writeFiles(t, dir, map[string]string{"bare.c": bare.Runtime})
+			run(t, dir, compiler, "-std=gnu11", "-Os", "-ffreestanding", "-nostdinc", "-Wall", "-Wextra", "-Werror", "-S", "bare.c")
 		})
 	}
 }
