@@ -24,7 +24,8 @@ func runCases(t *testing.T, source, compiler string) faultcases.Result {
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("../../testdata/cases/*.c")
 	for _, path := range paths {
-		for _, compiler := range []string{"gcc -O0", "gcc -O3", "clang -O2"} {
+		// 32-bit x86 has the portable form of the checks.
+		for _, compiler := range []string{"gcc -O0", "gcc -O3", "clang -O2", "gcc -O1 -m32"} {
 			t.Run(filepath.Base(path)+" "+compiler, func(t *testing.T) {
 				t.Parallel()
 				source, err := os.ReadFile(path)

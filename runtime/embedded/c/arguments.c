@@ -43,7 +43,7 @@ static __attribute__((noinline)) struct extent extent_of(int argument, const voi
 
 /* The room alone, for the calls in which nothing is wrong. */
 BIST_INLINE size_t room_of(int argument, const void *p) {
-    struct bist_object object;
+    struct bist_object object = {0};
     const struct bist_bounds *passed = &bist_calls.bounds[(unsigned)argument % BIST_PASSED];
     if (BIST_UNLIKELY((uintptr_t)p < NULL_PAGE_BYTES))
         return 0;
