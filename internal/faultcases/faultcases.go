@@ -6,8 +6,10 @@
 package faultcases
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -91,7 +93,7 @@ func RunUnder(emulator []string, dir, source, bist string, compiler ...string) (
 		slices.Concat([]string{bist, "cc"}, compiler, link, []string{"checked"}),
 	} {
 		if _, stderr, err := execute(dir, command...); err != nil || stderr != "" {
-			return Result{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, stderr)
+			return Result{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), cmp.Or(err, errors.New("it is not silent")), stderr)
 		}
 	}
 	run := func(arguments ...string) (stdout, stderr string, err error) {
