@@ -26,7 +26,7 @@ func (l *lowering) tagged(kind syntax.TypeKind, keyword string, tag cc.Token, de
 	name := l.text(at)
 	defines = defines || l.text(at+1) == ";" && l.keyword(at-2) == ""
 	for s := l.scope; s != nil && (s == l.scope || !defines); s = s.parent {
-		if known := s.tags[name]; known != nil && known.Kind == kind {
+		if known := s.tags[name]; known != nil && (known.Kind == kind || known.Kind == syntax.Opaque) {
 			return known
 		}
 	}

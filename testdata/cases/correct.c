@@ -454,3 +454,13 @@ void reachable_at_exit(int bad) {
     own = malloc(1);
     keep(&inside), keep(&own);
 }
+
+// case variable_record_by_its_tag
+void variable_record_by_its_tag(int bad) {
+#ifndef __clang__
+    struct sized { int items[opaque(2)], last; };
+    struct sized pair[2];
+    pair[opaque(1)].last = 3;
+    use(pair[1].last);
+#endif
+}

@@ -37,7 +37,9 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
     (void)context;
     struct bist_place place;
     char where[200];
-    if (info->si_code > 0 && bist_describe(bist_current_call(), &place)) {
+    /* An unset pointer, whose use has been reported, leads to no address at all. */
+    bool explained = info->si_code == SI_KERNEL && bist_world->failed;
+    if (info->si_code > 0 && !explained && bist_describe(bist_current_call(), &place)) {
         snprintf(where, sizeof where, "the program, in or after this call of %s,", place.text);
         report_signal(number, info, bist_current_call(), bist_depth_of_call(), where);
     }
