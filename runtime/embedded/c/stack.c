@@ -109,21 +109,19 @@ BIST_INLINE char *hold(char **handle, struct bist_slot *slot, char *object, bist
     return object;
 }
 
-/* Returns the next free slot of a ring, now live. */
-BIST_INLINE struct bist_slot *take_slot(unsigned size_class) {
-    struct bist_thread *thread = bist_this_thread;
-    struct bist_slot *slot = thread ? thread->cursors[size_class] : NULL;
-    if (BIST_UNLIKELY(!slot || __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) != BIST_DEAD)) {
-        slot = search_ring(size_class);
-        thread = bist_this_thread;
-    }
-    thread->cursors[size_class] = slot + 1;
+/* Returns the next slot of a ring if that is ready, or else null. */
+BIST_INLINE struct bist_slot *ready_slot(unsigned size_class) {
+    struct bist_slot *slot = bist_this_thread ? bist_this_thread->cursors[size_class] : NULL;
+    return slot && __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) == BIST_DEAD ? slot : NULL;
+}
+
+BIST_INLINE void take_slot(struct bist_slot *slot, unsigned size_class) {
+    bist_this_thread->cursors[size_class] = slot + 1;
     slot->handle = NULL;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     slot->state = BIST_LIVE;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     slot->flags = 0;
-    return slot;
 }
 
 static __attribute__((noinline)) char *enter_large(char **handle, size_t size, size_t alignment, bist_site site) {
@@ -137,12 +135,15 @@ static __attribute__((noinline)) char *enter_large(char **handle, size_t size, s
     return hold(handle, span->slots, span->first, site);
 }
 
-void *bist_enter(void *handle, size_t size, size_t alignment, const char *site) {
+__attribute__((noinline)) void *bist_enter(void *handle, size_t size, size_t alignment, const char *site) {
     size_t padding = alignment > 16 ? alignment : 0;
     if (BIST_UNLIKELY(size > BIST_LARGE || padding > BIST_LARGE - size))
         return enter_large(handle, size, alignment, site);
     unsigned size_class = bist_class_of(size + padding);
-    struct bist_slot *slot = take_slot(size_class);
+    struct bist_slot *slot = ready_slot(size_class);
+    if (BIST_UNLIKELY(!slot))
+        slot = search_ring(size_class);
+    take_slot(slot, size_class);
     size_t lead = -(uintptr_t)slot->next & (alignment - 1);
     slot->lead = (uint16_t)(lead / 16);
     slot->slack = (uint32_t)(bist_stride_of(size_class) - lead - size);
@@ -155,7 +156,10 @@ void *bist_enter_small(void *handle, size_t size, const char *site) {
     static const unsigned char fresh_then_guard[2 * BIST_SMALL_LOCAL] = {
         [0 ... BIST_SMALL_LOCAL - 1] = BIST_UNSET_BYTE, [BIST_SMALL_LOCAL ... 2 * BIST_SMALL_LOCAL - 1] = BIST_GUARD_BYTE};
     unsigned size_class = bist_class_of(BIST_SMALL_LOCAL);
-    struct bist_slot *slot = take_slot(size_class);
+    struct bist_slot *slot = ready_slot(size_class);
+    if (BIST_UNLIKELY(!slot))
+        return bist_enter(handle, size, 1, site);
+    take_slot(slot, size_class);
     slot->slack = (uint32_t)(bist_stride_of(size_class) - size);
     __builtin_memcpy(slot->next, fresh_then_guard + BIST_SMALL_LOCAL - size, BIST_SMALL_LOCAL);
     return hold(handle, slot, slot->next, site);
