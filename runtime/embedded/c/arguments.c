@@ -79,7 +79,7 @@ static __attribute__((cold, noinline)) size_t refuse(int argument, const void *p
     else
         snprintf(action, sizeof action, "%s reads the string '%s'", callee_name(), text);
     if (extent.member) {
-        snprintf(message, sizeof message, size ? "%s, where %zu are left of a %zu-byte array" : "%s, which does not end within the %zu bytes left of a %zu-byte array",
+        snprintf(message, sizeof message, size ? "%s, where %zu of the array's %zu bytes are left" : "%s, which does not end within the %zu bytes left of the array's %zu",
                  action, extent.room, (size_t)extent.member->size);
         struct bist_note notes[3];
         bist_emit(BIST_RULE_OUT_OF_BOUNDS, site, bist_depth_of_call(), notes, extent.known ? bist_history(&extent.object, notes) : 0, message);
