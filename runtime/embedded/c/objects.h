@@ -135,7 +135,8 @@ struct bist_thread {
     int pool_depth; /* of calls to pools' functions */
     struct bist_thread *next;
 };
-extern __thread struct bist_thread *bist_this_thread __attribute__((tls_model("initial-exec")));
+/* Not initial-exec: that would put all of a module's thread storage where dlopen has no room for it. */
+extern __thread struct bist_thread *bist_this_thread;
 struct bist_thread *bist_adopt_thread(void);
 
 BIST_INLINE struct bist_thread *bist_thread(void) {

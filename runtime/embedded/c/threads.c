@@ -5,7 +5,7 @@
 #include "objects.h"
 
 __thread struct bist_calls bist_calls;
-__thread struct bist_thread *bist_this_thread __attribute__((tls_model("initial-exec")));
+__thread struct bist_thread *bist_this_thread;
 
 #define PROBES_FOR_ORPHAN 8
 
