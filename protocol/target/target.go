@@ -6,10 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -70,16 +74,42 @@ func (t *Target) Check() error {
 	return err
 }
 
+// Ports are chosen below the range from which the system serves clients, since one of those could take the port
+// before the server does.
+const firstPort, portCount = 20000, 12000
+
+var (
+	portStart  = rand.Uint32N(portCount)
+	portsTried atomic.Uint32
+)
+
 // claim makes sure that the address is free, and returns it with its port chosen.
 func (t *Target) claim() (address string, err error) {
+	host, port, _ := net.SplitHostPort(t.Address)
+	if port != "0" {
+		return t.tryAddress(t.Address)
+	}
+	for range portCount {
+		port = strconv.Itoa(firstPort + int((portStart+portsTried.Add(1))%portCount))
+		if address, err = t.tryAddress(net.JoinHostPort(host, port)); !errors.Is(err, syscall.EADDRINUSE) {
+			break
+		}
+	}
+	return address, err
+}
+
+func (t *Target) tryAddress(wanted string) (address string, err error) {
+	// A child that is forked meanwhile would hold the socket until its exec.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	if t.Kind == UDP {
 		var socket net.PacketConn
-		if socket, err = net.ListenPacket("udp", t.Address); err == nil {
+		if socket, err = net.ListenPacket("udp", wanted); err == nil {
 			return socket.LocalAddr().String(), socket.Close()
 		}
 	} else {
 		var socket net.Listener
-		if socket, err = net.Listen("tcp", t.Address); err == nil {
+		if socket, err = net.Listen("tcp", wanted); err == nil {
 			return socket.Addr().String(), socket.Close()
 		}
 	}
