@@ -21,10 +21,7 @@ func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *synt
 	if param.Kind == syntax.Pointer && (param.Elem.Kind != syntax.Void || param.Elem.Const) {
 		pointee = param.Elem
 	}
-	element := pointee
-	for element.Kind == syntax.Array {
-		element = element.Elem
-	}
+	element := pointee.Innermost()
 	isBytes := element.Kind == syntax.Void || element.Kind == syntax.Integer && element.Size < 4
 	switch {
 	case element.Kind == syntax.Func || element.Name == "struct _IO_FILE" || element.IsRecord() && !element.Record.Complete:

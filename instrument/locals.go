@@ -141,10 +141,7 @@ func (f *function) variable(s *syntax.Symbol) string {
 }
 
 func (r *rewriter) declarationSite(s *syntax.Symbol, f *syntax.Function) string {
-	trait, element := byte(noTrait), s.Type
-	for element.Kind == syntax.Array {
-		element = element.Elem
-	}
+	trait, element := byte(noTrait), s.Type.Innermost()
 	if element.IsScalar() {
 		trait = traitPlain
 	}

@@ -174,9 +174,7 @@ func (t *siteTable) typeCode(arg *syntax.Expr) []byte {
 		passed = t.unit.Target.Double
 	}
 	if passed.Kind == syntax.Pointer {
-		for target = passed.Elem; target.Kind == syntax.Array; {
-			target = target.Elem
-		}
+		target = passed.Elem.Innermost()
 	}
 	size := func(of *syntax.Type) byte { return byte(of.Size * syntax.Truth(of.Size > 0 && of.Size < 256)) }
 	return []byte{kindCode(passed), kindCode(target), size(passed), size(target)}

@@ -134,10 +134,7 @@ func (r *rewriter) pastPrefixes(token int) int {
 
 func (r *rewriter) defineBox(c *code, d *syntax.Declarator, init string, f *syntax.Function) {
 	s := d.Symbol
-	box, exported, element := r.boxes[s], s.Storage == syntax.External, s.Type
-	for element.Kind == syntax.Array {
-		element = element.Elem
-	}
+	box, exported, element := r.boxes[s], s.Storage == syntax.External, s.Type.Innermost()
 	kind, flags := "BIST_BOX", "BIST_LEADING_GUARD"
 	var members []string
 	if exported {

@@ -88,5 +88,13 @@ func (t *Type) IsScalar() bool { return t.IsArithmetic() || t.Kind == Pointer }
 // IsRecord reports whether the type is a struct or a union.
 func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
+// Innermost returns the element of an array of any dimension, or the type itself if it is no array.
+func (t *Type) Innermost() *Type {
+	for t.Kind == Array {
+		t = t.Elem
+	}
+	return t
+}
+
 // IsAddress reports whether a value of the type is, or decays to, a pointer to Elem.
 func (t *Type) IsAddress() bool { return t.Kind == Pointer || t.Kind == Array }
