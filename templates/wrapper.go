@@ -36,7 +36,7 @@ func (e *Entry) Wrapper(declared bool) string {
 	if !declared {
 		return fallback
 	}
-	return "#ifdef __clang__\n" + fallback + "#else\n" + w.function(e.Name, false) + "#endif\n"
+	return "#if defined __clang__ || defined BIST_MIXED_PROCESSORS\n" + fallback + "#else\n" + w.function(e.Name, false) + "#endif\n"
 }
 
 func (e *Entry) needsWrapper() bool {
@@ -111,13 +111,17 @@ func (w wrapper) function(callee string, takesList bool) string {
 		text.WriteString("    " + line)
 	}
 	text.WriteString("\n}\n")
-	if w.Family == OwnFamily {
-		// Arguments would silently be converted to the entry's types.
-		fmt.Fprintf(&text, "_Static_assert(__builtin_types_compatible_p(__typeof__(%s), __typeof__(BIST_%[1]s)),\n"+
-			"    \"the prototype of template.%[1]s in bist.toml is not that of the function\");\n", w.Name)
+	if w.Family != OwnFamily {
+		return text.String()
 	}
-	return text.String()
+	// The compiler's errors are to name the entry. Without the assertion, arguments would silently be converted.
+	return fmt.Sprintf("#line 1 \"template.%s in bist.toml\"\n%s(%s);\n", w.Name, "extern "+declare(w.resultType(), "bist_as_"+w.Name), w.parameterList("...")) +
+		fmt.Sprintf("_Static_assert(__builtin_types_compatible_p(__typeof__(%s), __typeof__(bist_as_%[1]s)), %q);\n", w.Name, Mismatch) +
+		text.String() + "#line 1 \"<bist>\"\n"
 }
+
+// Mismatch is what the compiler says of a project's entry that misdescribes its function.
+const Mismatch = "the prototype is not that of the function"
 
 // isSmall reports whether the wrapper is best inlined: it is a few calls at most, or gains from constant arguments.
 func (w wrapper) isSmall() bool {

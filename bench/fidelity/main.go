@@ -6,13 +6,11 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,6 +20,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"bist/internal/faultcases"
 )
 
 var (
@@ -89,17 +89,6 @@ func main() {
 	}
 }
 
-func execute(dir string, timeout time.Duration, command ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	var out, errs strings.Builder
-	c := exec.CommandContext(ctx, command[0], command[1:]...)
-	c.Dir, c.Stdout, c.Stderr = dir, &out, &errs
-	c.Env = append(os.Environ(), "BIST_DIR="+filepath.Join(dir, "data"))
-	err = c.Run()
-	return out.String(), errs.String(), err
-}
-
 var errorLine = regexp.MustCompile(`(?m)^.*(error|bist cannot read|undefined reference|panic).*$`)
 
 func judge(p program) (verdict, string, error) {
@@ -113,18 +102,18 @@ func judge(p program) (verdict, string, error) {
 		return skipped, "", err
 	}
 	args = slices.Concat([]string{*compiler, "-w"}, strings.Fields(*flags), args, []string{"-lm", "-o", "program"})
-	if _, _, err := execute(dir, time.Minute, args...); err != nil {
+	if _, _, err := faultcases.Execute(dir, time.Minute, args...); err != nil {
 		return skipped, "", nil
 	}
-	want, _, err := execute(dir, plainTimeout, "./program")
+	want, _, err := faultcases.Execute(dir, plainTimeout, "./program")
 	if err != nil {
 		return skipped, "", nil
 	}
-	_, warnings, err := execute(dir, 5*time.Minute, append([]string{*bist, "cc"}, args...)...)
+	_, warnings, err := faultcases.Execute(dir, 5*time.Minute, append([]string{*bist, "cc"}, args...)...)
 	if err != nil {
 		return notBuilt, errorLine.FindString(warnings), nil
 	}
-	got, findings, err := execute(dir, 30*plainTimeout, "./program")
+	got, findings, err := faultcases.Execute(dir, 30*plainTimeout, "./program")
 	switch fault := errorLine.FindString(findings); {
 	case fault != "" && !strings.Contains(fault, "fatal signal"):
 		return faulty, fault, nil
@@ -161,7 +150,7 @@ func csmithPrograms(first, last string) (programs []program) {
 	to, _ := strconv.Atoi(last)
 	for seed := from; seed <= to; seed++ {
 		programs = append(programs, program{"seed " + strconv.Itoa(seed), func(dir string) ([]string, error) {
-			_, _, err := execute(dir, time.Minute, "csmith", "--seed", strconv.Itoa(seed), "--max-funcs", "5", "-o", "random.c")
+			_, _, err := faultcases.Execute(dir, time.Minute, "csmith", "--seed", strconv.Itoa(seed), "--max-funcs", "5", "-o", "random.c")
 			return []string{"-I/usr/include/csmith", "random.c"}, err
 		}})
 	}

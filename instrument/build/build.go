@@ -10,7 +10,6 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,6 @@ import (
 
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
-	"bist/internal/settings"
 	"bist/preproc"
 	"bist/preproc/cflags"
 	"bist/preproc/limits"
@@ -96,7 +94,7 @@ func (b *Builder) Compile(ctx context.Context, source preproc.Source) (*Object, 
 	}
 	object := &Object{Source: source, UnitID: text.ID, Files: text.Files(), Warnings: text.Warnings()}
 	return b.finish(object, func() error {
-		err := Job{Text: text, Stage: "-c", Output: object.Path}.Run(ctx, b.dir)
+		err := Job{Text: text, Stage: "-c", Output: object.Path}.Run(ctx)
 		if project.Rejected(err) {
 			// An error may come late in the compiler, as one in inline assembly does.
 			if _, rejection := source.Run(ctx, "-c", "-w", "-DBIST_TEST", "-o", object.Path); rejection != nil {
@@ -126,18 +124,6 @@ func (b *Builder) finish(object *Object, compile func() error) (_ *Object, err e
 	}
 	object.Defined, object.Needed, err = runtimelib.Symbols(object.Path)
 	return object, err
-}
-
-// Miscarriage words the compiler's rejection of the test-mode text of a source that it accepts.
-func Miscarriage(source preproc.Source, rejection error) error {
-	lines := strings.Split(rejection.Error(), "\n")
-	first := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") }))
-	// A template's wrapper asserts that the settings describe its function truly.
-	if _, assertion, quoted := strings.Cut(lines[first], `"`); quoted && strings.Contains(assertion, settings.FileName) {
-		return fmt.Errorf("%s: %s", project.Name(source), strings.TrimSuffix(assertion, `"`))
-	}
-	return fmt.Errorf("%s: a fault in bist itself left this file out (the compiler rejects its test-mode text: %s)",
-		project.Name(source), strings.TrimSpace(lines[first]))
 }
 
 // CompileAll compiles sources in parallel. A file that fails alone, but that another includes, has no result.

@@ -26,7 +26,8 @@ type Job struct {
 	// Standalone puts the runtime into the output, and with Allocator the allocator too if main is there. It is
 	// for an object whose link bist may never see.
 	Standalone, Allocator bool
-	Stage                 string // -c or -S
+	Cache                 []string // the command that stands before the compiler, if any
+	Stage                 string   // -c or -S
 	Output                string
 }
 
@@ -51,10 +52,20 @@ func (j Job) Source() (parts []string, err error) {
 	return append(parts, runtime, allocator), err
 }
 
+// scratchFolder makes a folder that has the same name each time, unless that is taken, since ccache hashes the name.
+func (j Job) scratchFolder() (string, error) {
+	top, err := filepath.Abs(os.TempDir())
+	if dir := filepath.Join(top, "bist-unit-"+j.Text.ID); err != nil || os.Mkdir(dir, 0o700) == nil {
+		return dir, err
+	}
+	return os.MkdirTemp(top, "bist-unit-")
+}
+
 // Run compiles the text, by way of a file in a scratch folder.
-func (j Job) Run(ctx context.Context, scratch string) error {
+func (j Job) Run(ctx context.Context) error {
 	source := j.Text.Source
-	dir, err := os.MkdirTemp(scratch, "")
+	source.Compiler = slices.Concat(j.Cache, source.Compiler)
+	dir, err := j.scratchFolder()
 	if err != nil {
 		return err
 	}

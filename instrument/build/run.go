@@ -35,7 +35,7 @@ type Run struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Env            []string // NAME=VALUE, added to bist's own environment
-	// Options are name=value items that follow the user's BIST_OPTIONS, such as "run=gen/3".
+	// Options are name=value items that follow the user's BIST_OPTIONS, such as "run=parser".
 	Options []string
 	DataDir string // absolute, if the run's data is to go elsewhere
 	Timeout time.Duration

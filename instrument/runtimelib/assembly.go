@@ -195,13 +195,17 @@ func (w *groupWriter) describe(name string, attributes []string) string {
 	return fmt.Sprintf(`%s,"%sG",%%%s%s,%s,comdat`, name, flags, kind, entrySize, w.group)
 }
 
-// asC wraps assembly in a top-level asm statement.
+// asC wraps assembly in a top-level asm statement. The file around it may have been compiled with -masm=intel.
 func asC(assembly string) string {
 	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "?", `\?`, "\n", `\n`)
 	var text strings.Builder
-	text.WriteString("__asm__(\n")
+	text.WriteString("__asm__(\n" + underIntelSyntax(".att_syntax"))
 	for lines := range slices.Chunk(slices.Collect(strings.Lines(assembly)), 64) {
 		text.WriteString(`"` + escaper.Replace(strings.Join(lines, "")) + "\"\n")
 	}
-	return text.String() + ");\n"
+	return text.String() + underIntelSyntax(".intel_syntax noprefix") + ");\n"
+}
+
+func underIntelSyntax(directive string) string {
+	return "#ifdef BIST_INTEL_SYNTAX\n\"" + directive + "\\n\"\n#endif\n"
 }

@@ -29,7 +29,7 @@ import (
 
 const (
 	// cacheKind carries the version of an entry's layout, and of the way in which it is made.
-	cacheKind      = "runtime-4"
+	cacheKind      = "runtime-5"
 	runtimeGroup   = "bist_runtime"
 	allocatorGroup = "bist_allocator"
 )

@@ -1,8 +1,6 @@
 package wrapper
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,11 +23,4 @@ func isProbe(line cflags.Line, dir string) bool {
 		}
 		return (a.Role == cflags.Input || a.Role == cflags.Output) && (probePattern.MatchString(path) || path == "/dev/null")
 	})
-}
-
-// calledByCache reports whether ccache is the caller. If its preprocessing fails, it runs the compiler and keeps
-// nothing; an object from its store would come without its map, and ignore a change to bist.toml.
-func calledByCache() bool {
-	name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", os.Getppid()))
-	return string(name) == "ccache\n"
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -70,52 +70,74 @@ func (c *call) compileSources(ctx context.Context) (cflags.Line, error) {
 	return rest, group.Wait()
 }
 
+// compile makes a source's object, while the compiler judges the original.
 func (c *call) compile(ctx context.Context, path, output string, turn <-chan struct{}, done chan<- struct{}) error {
 	source, err := c.source(path)
 	if err != nil {
 		close(done)
 		return err
 	}
-	diagnosed := make(chan error, 1)
-	go func() {
+	building, abandon := context.WithCancel(ctx)
+	defer abandon()
+	rejection := sync.OnceValue(func() error {
 		defer close(done)
 		<-turn
-		diagnosed <- c.run(ctx, c.diagnosticArguments(source, path))
-	}()
+		err := c.run(ctx, c.diagnosticArguments(source, path))
+		if err != nil {
+			abandon()
+		}
+		return err
+	})
+	go rejection() //nolint:errcheck // it is asked again below
 	options, err := c.options(source)
-	var job build.Job
+	job := build.Job{Standalone: !c.links(), Allocator: !c.CoverageOnly, Cache: c.cache, Stage: cmp.Or(c.stage(), "-c"), Output: output}
 	if err == nil {
-		job = build.Job{Standalone: !c.links(), Allocator: !c.CoverageOnly, Stage: cmp.Or(c.stage(), "-c"), Output: output}
 		job.Runtime, err = runtimelib.For(ctx, source, options.DataDir)
 	}
 	if err != nil {
-		return cmp.Or(<-diagnosed, err)
+		return cmp.Or(rejection(), err)
 	}
-	job.Text, err = testmode.Make(ctx, source, options)
-	if rejection := <-diagnosed; rejection != nil {
-		return rejection
+	job.Text, err = testmode.Make(building, source, options)
+	if c.Show {
+		if err = cmp.Or(rejection(), err); err != nil {
+			return err
+		}
+		warnOfUnchecked(job.Text)
+		return show(job)
 	}
+	recorded := make(chan error, 1)
 	if err == nil {
-		for _, warning := range job.Text.Warnings() {
-			fmt.Fprintln(os.Stderr, warning)
-		}
-		if c.Show {
-			return show(job)
-		}
-		recorded := make(chan error, 1)
-		go func() { recorded <- record(job.Text, options, path != "-") }()
-		err = job.Run(ctx, c.scratch)
-		if unrecorded := <-recorded; err == nil {
-			if unrecorded != nil {
-				os.Remove(output) // or make would not come back for it
+		go func() {
+			if err := rejection(); err != nil {
+				recorded <- err
+				return
 			}
-			return unrecorded
+			warnOfUnchecked(job.Text)
+			recorded <- record(job.Text, options, path != "-")
+		}()
+		err = job.Run(building)
+		if refusal := <-recorded; refusal != nil || err == nil {
+			return withoutOutput(output, refusal)
 		}
 	}
-	if ctx.Err() != nil || c.Show {
+	if err := cmp.Or(rejection(), ctx.Err()); err != nil {
 		return err
 	}
 	return c.compileUnchecked(ctx, source, job, err)
+}
+
+// withoutOutput deletes the output after a failure, or make would not come back for it.
+func withoutOutput(output string, failure error) error {
+	if info, err := os.Lstat(output); failure != nil && err == nil && info.Mode().IsRegular() {
+		os.Remove(output)
+	}
+	return failure
+}
+
+func warnOfUnchecked(text *testmode.Text) {
+	for _, warning := range text.Warnings() {
+		fmt.Fprintln(os.Stderr, warning)
+	}
 }
 
 // compileUnchecked lets the compiler have the last word on a source whose test-mode build failed.
@@ -178,42 +200,6 @@ func record(text *testmode.Text, options testmode.Options, named bool) error {
 	}
 	datadir.Signpost(text.Source.Dir, options.DataDir)
 	return project.Record(options.DataDir, text.Source)
-}
-
-// diagnosticArguments returns the arguments that make the compiler judge a source, and write its dependency file.
-func (c *call) diagnosticArguments(source preproc.Source, path string) []string {
-	// These flags would leave files beside an object that this pass does not make.
-	flags := cflags.Parse(source.Flags).Without(func(a cflags.Argument) bool {
-		return slices.Contains([]string{"--coverage", "-ftest-coverage", "-fstack-usage", "-gsplit-dwarf"}, a.Option)
-	})
-	arguments := slices.Concat(flags.All(), c.line.Words(cflags.Depend, cflags.Trace))
-	if c.line.Has("-MD", "-MMD") {
-		// The compiler would derive these two from its output.
-		target := cmp.Or(c.line.Value("-o"), stem(filepath.Base(path))+".o")
-		if !c.line.Has("-MF") {
-			arguments = append(arguments, "-MF", stem(target)+".d")
-		}
-		if !c.line.Has("-MT", "-MQ") {
-			arguments = append(arguments, "-MQ", target)
-		}
-	}
-	stage := []string{"-fsyntax-only"}
-	if c.wantsFlowWarnings() {
-		// This stops after gcc's early passes, for a fifth of the time of a whole compilation.
-		stage = []string{"-S", "-flto", "-fno-fat-lto-objects", "-o", filepath.Join(c.scratch, "diagnosed.s")}
-	}
-	return slices.Concat(arguments, stage, []string{"-DBIST_TEST", "-x", "c", source.Path})
-}
-
-// wantsFlowWarnings reports whether the build asks for warnings, such as -Wreturn-type, that gcc finds only after it
-// has checked the syntax. clang finds all of its own before.
-func (c *call) wantsFlowWarnings() bool {
-	path, _ := exec.LookPath(c.compiler[0])
-	path, _ = filepath.EvalSymlinks(path)
-	return strings.Contains(filepath.Base(c.compiler[0])+filepath.Base(path), "gcc") && !c.line.Has("-w") &&
-		slices.ContainsFunc(c.line, func(a cflags.Argument) bool {
-			return a.Role == cflags.Compile && strings.HasPrefix(a.Option, "-W") && !strings.HasPrefix(a.Option, "-Wno-")
-		})
 }
 
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }

@@ -39,6 +39,7 @@ type call struct {
 	Options
 	dir      string
 	compiler []string
+	cache    []string // ccache, or nothing
 	line     cflags.Line
 	scratch  string
 }
@@ -62,9 +63,9 @@ func Run(ctx context.Context, command []string, options Options) (err error) {
 	inputs := len(c.line.Words(cflags.Input))
 	switch {
 	case inputs == 0 || isProbe(c.line, c.dir) || c.line.Has("-###", "--version", "--help") || c.line.Incomplete(),
-		inputs > 1 && c.stage() != "" && c.line.Has("-o"): // the compiler's to refuse
+		inputs > 1 && c.stage() != "" && c.line.Has("-o"), c.overwritesInput(): // the compiler's to refuse
 		return c.become(arguments)
-	case c.line.Has("-E") && calledByCache():
+	case c.line.Has("-E") && turnsCacheAway():
 		return Status(1)
 	case c.line.Has("-E", "-M", "-MM", "-fsyntax-only"), !c.links() && !slices.ContainsFunc(c.line, c.instruments):
 		return c.become(append(arguments, "-DBIST_TEST"))
@@ -85,8 +86,14 @@ func Run(ctx context.Context, command []string, options Options) (err error) {
 
 // chooseCompiler returns the arguments that follow the compiler.
 func (c *call) chooseCompiler(command []string) ([]string, error) {
-	compiler, arguments := cflags.SplitCommand(command)
-	if c.compiler = []string{compiler}; compiler == "" {
+	split := cflags.SplitCommand(command)
+	if wasCache() {
+		split.Cache = cflags.Ccache
+	}
+	if path, err := exec.LookPath(split.Cache); err == nil {
+		c.cache = []string{path}
+	}
+	if c.compiler = []string{split.Compiler}; split.Compiler == "" {
 		s, err := settings.Find(c.dir)
 		if err != nil {
 			return nil, err
@@ -98,7 +105,19 @@ func (c *call) chooseCompiler(command []string) ([]string, error) {
 	if _, err := exec.LookPath(c.compiler[0]); err != nil {
 		return nil, fmt.Errorf("cannot run the compiler %s: %w", c.compiler[0], errors.Unwrap(err))
 	}
-	return arguments, nil
+	return split.Arguments, nil
+}
+
+// overwritesInput reports whether -o names one of the sources.
+func (c *call) overwritesInput() bool {
+	output, err := os.Stat(c.line.Value("-o"))
+	return err == nil && slices.ContainsFunc(c.line, func(a cflags.Argument) bool {
+		if !a.IsC() {
+			return false
+		}
+		input, err := os.Stat(a.Value)
+		return err == nil && os.SameFile(input, output)
+	})
 }
 
 // stage returns -S or -c, or "" if the compiler is to link.
@@ -155,9 +174,10 @@ func isOtherSource(a cflags.Argument) bool {
 
 // become replaces this process with the compiler.
 func (c *call) become(arguments []string) error {
-	path, err := exec.LookPath(c.compiler[0])
+	command := slices.Concat(c.cache, c.compiler, arguments)
+	path, err := exec.LookPath(command[0])
 	if err == nil {
-		err = syscall.Exec(path, slices.Concat(c.compiler, arguments), os.Environ())
+		err = syscall.Exec(path, command, os.Environ())
 	}
 	return fmt.Errorf("cannot run the compiler %s: %w", c.compiler[0], err)
 }
@@ -178,7 +198,7 @@ func (c *call) run(ctx context.Context, arguments []string) error {
 		}
 		arguments = []string{"@" + file.Name()}
 	}
-	command := build.CompilerCommand(ctx, c.compiler, arguments)
+	command := build.CompilerCommand(ctx, slices.Concat(c.cache, c.compiler), arguments)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := command.Run()
 	if ctx.Err() != nil {

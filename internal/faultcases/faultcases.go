@@ -57,8 +57,12 @@ func parse(source string) (cases []faultCase) {
 	return cases
 }
 
-func execute(dir string, command ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+// patience is far more than a build or a run of the cases takes, also under an emulator.
+const patience = 10 * time.Minute
+
+// Execute runs a command in a folder, which gets its run data too.
+func Execute(dir string, timeout time.Duration, command ...string) (stdout, stderr string, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var out, errs strings.Builder
 	c := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -92,12 +96,12 @@ func RunUnder(emulator []string, dir, source, bist string, compiler ...string) (
 		slices.Concat(compiler, link, []string{"plain", "-O0"}),
 		slices.Concat([]string{bist, "cc"}, compiler, link, []string{"checked"}),
 	} {
-		if _, stderr, err := execute(dir, command...); err != nil || stderr != "" {
+		if _, stderr, err := Execute(dir, patience, command...); err != nil || stderr != "" {
 			return Result{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), cmp.Or(err, errors.New("it is not silent")), stderr)
 		}
 	}
 	run := func(arguments ...string) (stdout, stderr string, err error) {
-		return execute(dir, slices.Concat(emulator, arguments)...)
+		return Execute(dir, patience, slices.Concat(emulator, arguments)...)
 	}
 	var result Result
 	for _, c := range cases {

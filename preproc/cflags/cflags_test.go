@@ -50,7 +50,7 @@ func TestSplitCommand(t *testing.T) {
 	for command, want := range map[string]string{
 		"gcc-12.2 a.c": "gcc-12.2", "ccache /bin/bist cc --counts clang a.c": "clang", "a.c": "", "libx.so.1.2": "", "@flags": "",
 	} {
-		if got, _ := SplitCommand(strings.Fields(command)); got != want {
+		if got := SplitCommand(strings.Fields(command)).Compiler; got != want {
 			t.Errorf("%s: got %q", command, got)
 		}
 	}

@@ -143,10 +143,10 @@ func (b *builds) add(command compileCommand) (err error) {
 	if len(words) == 0 || command.File == "" {
 		return errors.New(`"file", and "arguments" or "command", are needed`)
 	}
-	compiler, arguments := cflags.SplitCommand(words)
+	call := cflags.SplitCommand(words)
 	source := preproc.Source{
-		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{cmp.Or(compiler, cflags.DefaultCompiler)},
-		Flags: cflags.Parse(cflags.Expand(arguments, command.Directory)).SourceFlags(),
+		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{cmp.Or(call.Compiler, cflags.DefaultCompiler)},
+		Flags: cflags.Parse(cflags.Expand(call.Arguments, command.Directory)).SourceFlags(),
 	}
 	path := resolved(AbsPath(source))
 	for _, key := range []string{path, filepath.Dir(path)} {

@@ -28,8 +28,16 @@ func (r Run) Files() []string {
 	return slices.Concat(r.Flags, r.Checkpoints, logs)
 }
 
+// RunName returns the name that a program keeps a run under: one folder's, and not a hidden one's.
+func RunName(given string) string {
+	if rest, hidden := strings.CutPrefix(given, "."); hidden {
+		given = "_" + rest
+	}
+	return strings.ReplaceAll(given, "/", "_")
+}
+
 // RunDir returns the folder that holds a run's files.
-func RunDir(dataDir, run string) string { return filepath.Join(dataDir, "runs", run) }
+func RunDir(dataDir, run string) string { return filepath.Join(dataDir, "runs", RunName(run)) }
 
 // MapFiles lists the maps in a data folder.
 func MapFiles(dataDir string) ([]string, error) {
@@ -44,7 +52,7 @@ func MapFiles(dataDir string) ([]string, error) {
 	return paths, unlessAbsent(err)
 }
 
-// Runs lists the runs in a data folder. A name may hold slashes.
+// Runs lists the runs in a data folder.
 func Runs(dataDir string) ([]Run, error) {
 	top := RunDir(dataDir, "")
 	var runs []Run

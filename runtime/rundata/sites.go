@@ -52,38 +52,42 @@ func (m *Map) findingAt(offset uint64, first, second uint32) (finding.Finding, e
 
 // describe follows enum bist_check, which says what each check's operands are.
 func (s site) describe(first, second uint32) (finding.Rule, string) {
-	quoted, number := "'"+s.text+"'", int64(int32(first))
+	offset := int64(int32(first))
+	number := fmt.Sprint(offset)
 	if s.trait == 'u' {
-		number = int64(first)
+		number = fmt.Sprint(first)
 	}
 	switch s.check {
 	case 'n':
-		return finding.NullDereference, fmt.Sprintf("'%s' is null in %s", s.detail, quoted)
+		return finding.NullDereference, saysNull.with(s.detail, s.text)
 	case 'i':
-		return finding.OutOfBounds, fmt.Sprintf("index %d is out of bounds in %s: '%s' has a length of %d", number, quoted, s.detail, second)
+		plural := "s"
+		if second == 1 {
+			plural = ""
+		}
+		return finding.OutOfBounds, saysIndex.with(number, s.text, s.detail, second, plural)
 	case 'b':
-		return finding.OutOfBounds, fmt.Sprintf("%s is at offset %d of the %d-byte object that '%s' points into", quoted, number, second, s.detail)
+		return finding.OutOfBounds, saysBounds.with(s.text, offset, second, s.detail)
 	case 'v':
-		return finding.Uninitialized, quoted + " is used uninitialized"
+		return finding.Uninitialized, saysUnset.with(s.text)
 	case 'o':
-		return finding.SignedOverflow, quoted + " does not fit in " + s.detail[1:]
+		return finding.SignedOverflow, saysTooLarge.with(s.text, s.detail[1:])
 	case 'W':
-		return finding.UnsignedWrap, quoted + " does not fit in " + s.detail[1:]
+		return finding.UnsignedWrap, saysTooLarge.with(s.text, s.detail[1:])
 	case 'd':
-		return finding.DivideByZero, quoted + " divides by zero"
+		return finding.DivideByZero, saysZeroDivisor.with(s.text)
 	case 'D':
-		return finding.FloatDivide, quoted + " divides by zero"
+		return finding.FloatDivide, saysZeroDivisor.with(s.text)
 	case 'h':
-		return finding.Shift, fmt.Sprintf("%s shifts by %d, but %s has %d bits", quoted, number, s.detail, second)
-	case 'H':
-		return finding.Shift, fmt.Sprintf("%s shifts a negative value, or does not fit in %s", quoted, s.detail)
+		return finding.Shift, saysShift.with(s.text, number, s.detail, second)
+	case 'H': // the operand may be wider than the word that was sent, so its sign is unknown
+		return finding.Shift, saysTooLarge.with(s.text, s.detail) + ", or shifts a negative value"
 	case 'f':
-		value := math.Float64frombits(uint64(first)<<32 | uint64(second))
-		return finding.FloatConversion, fmt.Sprintf("%s is %g, which does not fit in %s", quoted, value, s.detail)
+		return finding.FloatConversion, saysConversion.with(s.text, math.Float64frombits(uint64(first)<<32|uint64(second)), s.detail)
 	case 'N':
-		return finding.Narrowing, quoted + " does not fit in " + s.detail
+		return finding.Narrowing, saysTooLarge.with(s.text, s.detail)
 	case 'e':
-		return finding.Expectation, fmt.Sprintf("expected '%s', but it is false", s.detail)
+		return finding.Expectation, saysExpected.with(s.detail)
 	}
 	return "", ""
 }

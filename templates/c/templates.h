@@ -4,7 +4,11 @@
 #define BIST_TEMPLATES_H
 #pragma GCC visibility push(hidden)
 
+#ifdef BIST_MIXED_PROCESSORS
+#define BIST_WRAPPER static __inline__ __attribute__((__unused__, __no_instrument_function__))
+#else
 #define BIST_WRAPPER static __inline__ __attribute__((__always_inline__, __unused__, __no_instrument_function__))
+#endif
 #ifdef __has_builtin
 #define BIST_HAS_BUILTIN(bist_name) __has_builtin(bist_name)
 #else
