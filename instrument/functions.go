@@ -31,15 +31,29 @@ type function struct {
 	plainBlocks map[*syntax.Expr]bool
 }
 
-func (r *rewriter) function(definition *syntax.Function) string {
+// study works out what a function needs checked, and adds its first accesses through each pointer to mayCrash.
+func (r *rewriter) study(definition *syntax.Function, mayCrash map[*syntax.Expr]bool) *function {
 	f := &function{
 		rewriter: r, Function: definition, companions: map[*syntax.Symbol]string{}, bounds: map[*syntax.Symbol]bounds{},
 		captures: map[*syntax.Expr]bounds{}, results: map[*syntax.Stmt]bool{}, plainBlocks: map[*syntax.Expr]bool{},
 	}
+	if r.CoverageOnly {
+		return f
+	}
+	f.chooseHomes()
+	f.Proof = proof.Prove(r.Unit, r.graphs[definition], func(s *syntax.Symbol) bool { return f.homes[s] != nil })
+	for e, access := range f.Accesses {
+		if root := e.Root(); proof.IsIndirect(root) && !access.NonNull {
+			mayCrash[root] = true
+		}
+	}
+	return f
+}
+
+func (r *rewriter) function(definition *syntax.Function) string {
+	f := r.studied[definition]
 	var entry code
 	if !r.CoverageOnly {
-		f.chooseHomes()
-		f.Proof = proof.Prove(r.Unit, r.graphs[definition], func(s *syntax.Symbol) bool { return f.homes[s] != nil })
 		f.declareCompanions()
 		f.declareStrays()
 		f.receiveParameters(&entry)

@@ -6,8 +6,8 @@
 //	p->next->count = n + 1;
 //
 //	({ BIST_LET t1 = ({ int r; BIST_ADD(r, n, 1, 40); r; });
-//	   BIST_LET t2 = ({ BIST_NULL(p, 61); BIST_USE(p->next, 83); p->next; });
-//	   BIST_NULL(t2, 110); BIST_GUARDED(t2->count, 141); t2->count = t1; BIST_STORED(t2->count, ...); });
+//	   BIST_LET t2 = ({ BIST_NULL(p, 61); BIST_USE(POINTER, OF(p, next), 83); p->next; });
+//	   BIST_NULL(t2, 110); BIST_GUARDED(OF(t2, count), 141); t2->count = t1; BIST_STORED(...); });
 package instrument
 
 import (
@@ -71,6 +71,7 @@ type rewriter struct {
 	// asides holds text that stands between the unit's own tokens, but is not for people to read.
 	asides   []string
 	graphs   map[*syntax.Function]*flow.Graph
+	studied  map[*syntax.Function]*function
 	names    int // how many have been made up
 	boxes    map[*syntax.Symbol]string
 	literals map[string]string
@@ -83,6 +84,7 @@ type rewriter struct {
 	carriers    map[*syntax.Symbol]carrying
 	offers      bool // some call's weak protection may supply a value
 	wraps       bool // signed arithmetic is defined to wrap
+	pooled      bool // some blocks have no guards
 	clang       bool
 	setsTarget  bool // the project's own code has a target pragma
 	// bare marks a target without an object table: objects stay where they are, and calls as they are.
@@ -95,7 +97,8 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		Options: options, Unit: unit, sites: newSiteTable(unit, options), graphs: map[*syntax.Function]*flow.Graph{},
 		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
 		marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
-		wraps: slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
+		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
+		studied: map[*syntax.Function]*function{}, pooled: options.Templates.HasPools(),
 	}
 	_, r.clang = unit.Predefined["__clang__"]
 	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
@@ -104,12 +107,14 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		r.setsTarget = t.Kind == syntax.Directive && !unit.FileOf(i).System && strings.HasPrefix(t.Text, "#pragma GCC target")
 	}
 	graphs := make([]*flow.Graph, len(unit.Functions))
+	options.Probes.CoverageOnly, options.Probes.Bare, options.Probes.MayCrash = options.CoverageOnly, r.bare, map[*syntax.Expr]bool{}
 	for i, f := range unit.Functions {
 		graphs[i] = flow.Build(f)
 		r.graphs[f] = graphs[i]
+		r.studied[f] = r.study(f, options.Probes.MayCrash)
 	}
-	options.Probes.CoverageOnly, options.Probes.Bare = options.CoverageOnly, r.bare
 	r.probes = probe.New(unit, graphs, options.Probes)
+	r.sites.onFault = r.probes.OnFault
 	if !r.CoverageOnly {
 		r.chooseCarriers()
 	}

@@ -113,7 +113,7 @@ func (f *function) notingLeap(e *syntax.Expr, text string) string {
 }
 
 func (f *function) checkLeap(to *syntax.Symbol, from string, back bool, e *syntax.Expr) string {
-	sign, reaches := "+", "bist_ahead"
+	sign, reaches := "+", "bist_ahead[0]"
 	if back {
 		sign, reaches = "-", "bist_behind"
 	}

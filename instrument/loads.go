@@ -42,17 +42,15 @@ func (f *function) isUnproven(pointer *syntax.Expr) bool {
 	return class == proof.Moved || class == proof.Indirect && !f.bare || class == proof.Plain && f.Tracked[pointer.Root().Symbol]
 }
 
-// followed reads such a pointer, with one check that also rules out null.
-func (f *function) followed(c *code, pointer *syntax.Expr, nullSite string) string {
+// followed reads such a pointer. It returns the one check, without its BIST_, that also rules out null.
+func (f *function) followed(c *code, pointer *syntax.Expr, nullSite string) (value, check string) {
 	access := f.Accesses[pointer]
 	p := f.place(c, pointer, access)
 	if c.WriteString(p.checks.String()); p.class == proof.Plain {
-		c.invoke("BIST_FOLLOW", p.lv, f.variableSite(checkVariable, p, access), nullSite)
-		return p.lv
+		return p.lv, invocation("FOLLOW", p.lv, f.variableSite(checkVariable, p, access), nullSite)
 	}
-	value := f.temporary(c, pointer, p.lv)
-	c.invoke("BIST_FOLLOW_LOADED", value, p.lv, f.site(checkUse, readsPointer, pointer, ""), nullSite)
-	return value
+	value = f.temporary(c, pointer, p.lv)
+	return value, invocation("FOLLOW_LOADED", value, p.lv, f.site(checkUse, readsPointer, pointer, ""), nullSite)
 }
 
 // checkValue checks what a place holds, before it is read or overwritten.
@@ -69,10 +67,10 @@ func (f *function) checkValue(c *code, p *place, access *proof.Access, unset str
 		f.checkPart(c, p, access, uses, unset)
 	case p.class == proof.Untracked:
 	case p.Type.IsRecord():
-		if !access.Valid && p.Type.Size > narrowestGuard {
+		if !access.Valid && p.Type.Size > proof.NarrowestGuard {
 			c.invoke("BIST_GUARDED_WHOLE", p.lv, f.accessSite(p, access))
 		} else if !access.Valid && p.Type.Size > 0 {
-			c.invoke("BIST_GUARDED", p.lv, f.accessSite(p, access))
+			c.invoke("BIST_GUARDED", p.at(), f.accessSite(p, access))
 		}
 		if unset != "" {
 			c.add(unset, " = (bist_word)&", p.lv)
@@ -102,6 +100,20 @@ func (p *place) marked() string {
 	return p.lv
 }
 
+// at spells a scalar place for the checks.
+func (p *place) at() string {
+	switch {
+	case p.marked() != p.lv:
+	case p.isElement() && p.members != "":
+		return invocation("OF_IN", p.base, p.members, p.index)
+	case p.isElement():
+		return invocation("IN", p.base, p.index)
+	case p.index == "" && p.members != "":
+		return invocation("OF", p.base, p.members)
+	}
+	return invocation("AT", p.marked())
+}
+
 // form names the quickest test of a scalar place for markers.
 func (p *place) form() string {
 	t := p.Type
@@ -123,7 +135,7 @@ func (p *place) form() string {
 
 // invoke checks a scalar place for markers.
 func (p *place) invoke(c *code, macro string, args ...string) {
-	c.invoke(macro, append([]string{p.form(), p.marked()}, args...)...)
+	c.invoke(macro, append([]string{p.form(), p.at()}, args...)...)
 }
 
 // trait says how far a marker in a place can be believed.
@@ -145,7 +157,7 @@ func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses boo
 	isText := p.Type.Size == 1 && p.Kind != syntax.Member || p.Type.Typedef == "wchar_t"
 	writesText := access.Role.Writes() && p.class == proof.Indirect && isText && f.enabled(finding.LiteralWrite, p.Expr)
 	if writesText {
-		c.invoke("BIST_WRITABLE", p.marked(), f.accessSite(p, access))
+		c.invoke("BIST_WRITABLE", p.at(), f.accessSite(p, access))
 	}
 	switch {
 	case uses:
@@ -164,7 +176,7 @@ func (f *function) checkMemory(c *code, p *place, access *proof.Access, uses boo
 	case p.Type.Kind == syntax.Pointer && !access.Role.Writes():
 		p.invoke(c, "BIST_READ", f.accessSite(p, access))
 	default:
-		c.invoke("BIST_GUARDED", p.marked(), f.accessSite(p, access))
+		c.invoke("BIST_GUARDED", p.at(), f.accessSite(p, access))
 	}
 }
 

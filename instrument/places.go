@@ -2,15 +2,13 @@ package instrument
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"bist/instrument/proof"
 	"bist/internal/finding"
 	"bist/preproc/syntax"
 )
-
-// narrowestGuard is how far past an object an access may land and still meet a marker.
-const narrowestGuard = 16
 
 // place is an lvalue, taken apart so that it can be checked and then accessed by its own path. Keeping the path keeps
 // what the compiler knows from it: bit-fields, packing, and punning through a union.
@@ -27,10 +25,16 @@ type place struct {
 	checks code
 
 	pointer, stray string
-	distance       distance
-	punned         bool
-	carried        *carriedCheck
+	parts
+	// vetting is the check of a pointer that its check for reach can make as well.
+	vetting  string
+	distance distance
+	punned   bool
+	carried  *carriedCheck
 }
+
+// parts takes an lvalue apart as base->members[index], as far as it has that shape. Each may be empty.
+type parts struct{ base, members, index string }
 
 // distance says how far a place may be from the pointer that leads to it.
 type distance uint8
@@ -65,12 +69,23 @@ func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
 	if p.stray != "" && size > 0 {
 		p.checks.invoke("BIST_STRAYED", p.holder, p.stray, f.site(checkReach, writes, e, strconv.FormatInt(size, 10)))
 	}
-	if p.distance != near && size > 0 {
-		macro := map[distance]string{ahead: "BIST_AHEAD", behind: "BIST_BEHIND"}[p.distance]
-		p.checks.invoke(macro, p.pointer, p.holder, f.site(checkReach, writes, e, strconv.FormatInt(size, 10)))
+	if p.distance == near || size <= 0 {
+		return p
+	}
+	site := f.site(checkReach, writes, e, strconv.FormatInt(size, 10))
+	switch vetting := cmp.Or(p.vetting, "SOUND()"); {
+	case p.distance == behind:
+		p.checks.invoke("BIST_BEHIND", p.pointer, p.holder, site)
+	case p.isElement() && p.base == p.pointer && p.members == "":
+		p.checks.invoke("BIST_AHEAD_IN", vetting, p.pointer, p.index, site)
+	default:
+		p.checks.invoke("BIST_AHEAD", vetting, p.pointer, p.holder, site)
 	}
 	return p
 }
+
+// isElement reports a place that the processor can address by its base and its index.
+func (p *place) isElement() bool { return p.index != "" && p.Type.IsScalar() && p.Type.Size <= 8 }
 
 // size returns that of the place's holder.
 func (p *place) size() int64 {
@@ -106,12 +121,17 @@ func (f *function) descend(c *code, p *place, e *syntax.Expr, access *proof.Acce
 func (f *function) step(c *code, p *place, e *syntax.Expr) {
 	switch e.Kind {
 	case syntax.Deref:
-		p.lv = "(*" + p.lv + ")"
+		p.lv, p.parts = "(*"+p.lv+")", parts{}
 	case syntax.Member:
 		f.member(p, e)
 	case syntax.Index:
 		array, index := p.lv, f.let(c, e.Y, f.value(e.Y))
-		p.lv += "[" + index + "]"
+		if p.lv += "[" + index + "]"; p.members == "" || p.index != "" {
+			p.parts = parts{base: array}
+		}
+		if p.index = index; e.Y.IsConst {
+			p.parts = parts{}
+		}
 		if !hasBound(e.X) {
 			p.distance = cmp.Or(p.distance, ahead)
 		} else {
@@ -121,12 +141,19 @@ func (f *function) step(c *code, p *place, e *syntax.Expr) {
 }
 
 func (f *function) member(p *place, e *syntax.Expr) {
-	if e.IsBitField() {
-		record := "&" + p.lv
-		if e.Op == "->" {
-			record = p.lv
-		}
-		p.holder = bitFieldByte(record, e)
+	record := "&" + p.lv
+	if e.Op == "->" {
+		record = p.lv
+	}
+	switch {
+	case e.IsBitField():
+		p.holder, p.parts = bitFieldByte(record, e), parts{}
+	case slices.ContainsFunc(e.Path, func(field *syntax.Field) bool { return field.Offset == syntax.Unknown }):
+		p.parts = parts{}
+	case p.members != "" && p.index == "":
+		p.members += "." + e.Field().Name
+	default:
+		p.parts = parts{base: "(" + record + ")", members: e.Field().Name}
 	}
 	for _, field := range e.Path[:len(e.Path)-1] {
 		p.punned = p.punned || field.Type.Kind == syntax.Union
@@ -202,19 +229,31 @@ func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Acces
 	if index != nil {
 		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)
 	}
+	if access.Near && !f.pooled {
+		p.distance = near
+	}
 	p.punned = pointer.Kind == syntax.Cast && isRetyped(pointer)
 	if access.NonNull || !mayBeNull(pointer) || !f.enabled(finding.NullDereference, e) {
 		p.pointer = f.let(c, pointer, f.value(pointer))
 	} else if null := f.site(checkNull, noTrait, e, f.Spelling(pointer.Span)); f.isUnproven(pointer) {
-		p.pointer = f.followed(c, pointer, null)
-	} else if p.pointer = f.let(c, pointer, f.value(pointer)); p.distance == ahead && !access.Valid && p.size() > 0 {
-		p.checks.invoke("BIST_NULL_AHEAD", p.pointer, null)
+		p.pointer, p.vetting = f.followed(c, pointer, null)
 	} else {
-		p.checks.invoke("BIST_NULL", p.pointer, null)
+		p.pointer = f.let(c, pointer, f.value(pointer))
+		p.vetting = invocation("NULL", p.pointer, null)
 	}
-	p.lv, p.stray = p.pointer, f.strayOf(pointer)
+	if p.vetting != "" && (p.distance != ahead || access.Valid || p.size() <= 0 || f.bare) {
+		p.checks.add("BIST_", p.vetting)
+		p.vetting = ""
+	}
+	if p.lv = p.pointer; !access.NonNull {
+		p.stray = f.strayOf(pointer) // after one access, guards will do
+	}
 	if index != nil {
-		p.lv = "(" + p.pointer + " " + sign + " " + f.let(c, index, f.value(index)) + ")"
+		offset := f.let(c, index, f.value(index))
+		p.lv = "(" + p.pointer + " " + sign + " " + offset + ")"
+		if sign == "+" && !index.IsConst {
+			p.parts = parts{base: p.pointer, index: offset}
+		}
 	}
 	if e.Kind == syntax.Member {
 		f.member(p, e)
@@ -238,7 +277,7 @@ func distanceOf(index *syntax.Expr, sign string, size int64, bracketed bool) dis
 		r = proof.Range{Low: -r.High, High: -r.Low}
 	}
 	backward := (sign == "-") != (index.Kind == syntax.Unary && index.Op == "-")
-	guard := narrowestGuard / float64(max(size, 1))
+	guard := proof.NarrowestGuard / float64(max(size, 1))
 	switch {
 	case r.High < 0 && bracketed: // an exported global has no guard before it
 		return behind

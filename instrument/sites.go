@@ -70,6 +70,7 @@ type site struct {
 type siteTable struct {
 	unit    *syntax.Unit
 	options Options
+	onFault map[int]int // see probe.Plan
 	text    []byte
 	strings map[string]int
 	off     map[ruleScope]uint64
@@ -148,10 +149,16 @@ func (t *siteTable) add(s site) string {
 	for _, arg := range s.args {
 		head = append(head, t.typeCode(arg)...)
 	}
+	flag, hasFlag := t.onFault[s.token]
+	if hasFlag && s.check != noCheck {
+		flag++
+	} else {
+		flag = 0
+	}
 	var rest []byte
 	for _, number := range []int{
 		int(token.Line), int(token.Column), t.intern(file.Name + "\x00" + file.Path), t.intern(functionName(s.function)),
-		related, int(t.rulesOff(s.token, s.function)),
+		related, int(t.rulesOff(s.token, s.function)), flag,
 	} {
 		rest = strconv.AppendInt(append(rest, ' '), int64(number), 16)
 	}

@@ -145,7 +145,7 @@ func (f *function) afterStoreToMemory(c *code, p *place, e *syntax.Expr, stored,
 	case p.IsBitField():
 		p.invoke(c, "BIST_STORED", "0", f.storedSite(syntax.Truth(p.Field().Bits >= 8)))
 	case t.Kind == syntax.Opaque:
-		c.invoke("BIST_STORED", "BYTE", "BIST_LAST("+p.lv+")", "0", f.storedSite(1))
+		c.invoke("BIST_STORED", "BYTE", "AT(BIST_LAST("+p.lv+"))", "0", f.storedSite(1))
 	case t.IsRecord():
 		f.afterRecordStore(c, p.lv, t, unset, e.At)
 	case e.Op == "=" && e.Y.IsConst && mayLookUnset(t, e):

@@ -52,6 +52,11 @@ func (l *Library) Lookup(name string) *Entry {
 	return nil
 }
 
+// HasPools reports whether the project describes a pool, whose blocks have no guards.
+func (l *Library) HasPools() bool {
+	return l != nil && slices.ContainsFunc(slices.Collect(maps.Values(l.entries)), func(e *Entry) bool { return e.Pool })
+}
+
 // Entries returns all entries, by family and name.
 func (l *Library) Entries() []*Entry {
 	all := map[string]*Entry{}

@@ -38,6 +38,9 @@ func (f *function) emit() {
 	}
 	f.emitBranchless()
 	for _, at := range f.points {
+		if at.evidence == fromSuccessors && at.faults {
+			f.leaveToFaults(at)
+		}
 		if at.evidence != probed || f.Map.Points[at.id].Kind != rundata.Inferred {
 			continue
 		}
@@ -65,6 +68,15 @@ func (f *function) emit() {
 	for leaf, both := range leaves {
 		inner, outer := f.Around[leaf], wrapLeaf(both[0], both[1], f.keepsValue[leaf])
 		f.Around[leaf] = Wrap{outer.Before + inner.Before, inner.After + outer.After}
+	}
+}
+
+func (f *function) leaveToFaults(at *point) {
+	f.newProbe(at)
+	for _, node := range at.passes {
+		if node.Kind == flow.Eval {
+			f.OnFault[node.Expr.At] = int(f.Map.Points[at.id].At)
+		}
 	}
 }
 

@@ -18,8 +18,8 @@ const (
 	fromPredecessors
 )
 
-// infer chooses the points that need a probe. Neither rule looks across anything that may not return, so the result
-// is true of a process that crashed or was killed.
+// infer chooses the points that need a probe. Neither rule looks across anything that may not return, and a fault
+// tells of its own point, so the result is true of a process that crashed or was killed.
 func (f *function) infer() {
 	if f.options.Counts {
 		return
@@ -51,7 +51,7 @@ func (p *point) idOrNone() rundata.PointID {
 
 // follower returns the point that always comes next, or nil.
 func (p *point) follower() *point {
-	if p.stops || len(p.succs) != 1 {
+	if p.stops || p.faults || len(p.succs) != 1 {
 		return nil
 	}
 	return p.succs[0]
@@ -82,7 +82,7 @@ func (f *function) link() {
 			if next < len(starts) {
 				end = starts[next].node
 			}
-			from.stops = from.stops || slices.ContainsFunc(block.Nodes[node:end], f.mayStop)
+			from.passes = append(from.passes, block.Nodes[node:end]...)
 			if next < len(starts) {
 				arrive(starts[next])
 				return
@@ -101,11 +101,12 @@ func (f *function) link() {
 			}
 		}
 		if from.stmt != nil {
-			from.stops = from.stops || f.mayStop(from.block.Nodes[from.node])
+			from.passes = append(from.passes, from.block.Nodes[from.node])
 			walk(from.block, from.node+1)
 		} else {
 			walk(from.block, 0)
 		}
+		from.stops, from.faults = from.stops || slices.ContainsFunc(from.passes, f.mayStop), slices.ContainsFunc(from.passes, f.mayFault)
 	}
 }
 

@@ -19,8 +19,10 @@ type point struct {
 	edges []*flow.Edge
 
 	succs, preds []*point
-	stops        bool // control may never get from here to another point
-	order        int  // in reverse postorder, from 1
+	stops        bool        // control may never get from here to another point
+	faults       bool        // a check may end the program before another point
+	passes       []flow.Node // what may run before another point
+	order        int         // in reverse postorder, from 1
 	dominator    *point
 	evidence     evidence
 }

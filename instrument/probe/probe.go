@@ -26,6 +26,8 @@ type Options struct {
 	// CoverageOnly says that the unit has no checks, so that running its code says nothing of its faults.
 	// Such a build is for speed, so its probes also take it that no access faults; see mayStop.
 	CoverageOnly bool
+	// MayCrash holds the accesses through a pointer that may be wild, which no check would foresee.
+	MayCrash map[*syntax.Expr]bool
 	// Bare says that the target is a microcontroller, which has no pages and may have no atomics, and so no Counts.
 	Bare bool
 }
@@ -47,6 +49,9 @@ type Plan struct {
 	// Case holds statements to run only when the switch itself jumps to this Case or Default, not on falling in.
 	// Under a Switch without a default, it holds those to run when no case matches.
 	Case map[*syntax.Stmt]string
+	// OnFault gives, by an expression's At, the flag that the runtime must set at a fault there. No probe sets it:
+	// but for the fault, a later one would have shown as much.
+	OnFault map[int]int
 
 	// Map says what the probes mean.
 	Map *rundata.Map
@@ -71,7 +76,7 @@ func New(unit *syntax.Unit, graphs []*flow.Graph, options Options) *Plan {
 	p := &planner{
 		Plan: &Plan{
 			Entry: map[*syntax.Function]string{}, Before: map[*syntax.Stmt]string{},
-			Around: map[*syntax.Expr]Wrap{}, Case: map[*syntax.Stmt]string{},
+			Around: map[*syntax.Expr]Wrap{}, Case: map[*syntax.Stmt]string{}, OnFault: map[int]int{},
 			Map: &rundata.Map{
 				ID: options.UnitID, DataDir: options.DataDir, Built: time.Now(), Points: make([]rundata.Point, 1),
 				Counted: options.Counts, CoverageOnly: options.CoverageOnly, BigEndian: unit.Target.BigEndian,

@@ -14,6 +14,8 @@ const (
 	change                    // cause changes
 	access                    // a place is read or written
 	store                     // a place takes a value, which is set if all its sources were
+	step                      // cause changes, as an integer moves by a few steps
+	restart                   // cause changes, as an integer is set to a few steps from 0
 )
 
 // event is one step of a block, as far as the facts are concerned.
@@ -29,6 +31,8 @@ type event struct {
 	key      *key
 	pointer  *key
 	end      int64 // for a place at a constant offset from its pointer
+	anchor   *anchor
+	steps    int64 // from the anchor, or of a step or a restart
 
 	sources []*Access
 	foreign bool // the value is a record that another function made
@@ -59,7 +63,7 @@ func (r *recorder) node(n flow.Node) {
 		r.change(cause{symbol: n.Declarator.Symbol})
 	case flow.Initialize:
 		symbol := n.Declarator.Symbol
-		r.store(&syntax.Expr{Kind: syntax.Name, Symbol: symbol, Type: symbol.Type}, n.Declarator.Init)
+		r.store(&syntax.Expr{Kind: syntax.Name, Symbol: symbol, Type: symbol.Type}, "=", n.Declarator.Init)
 	case flow.Eval:
 		r.eval(n.Expr)
 	}
@@ -84,11 +88,7 @@ func (r *recorder) eval(e *syntax.Expr) {
 		}
 	case syntax.Assign, syntax.IncDec:
 		r.access(e.X)
-		if e.Op == "=" {
-			r.store(e.X, e.Y)
-		} else {
-			r.store(e.X, nil)
-		}
+		r.store(e.X, e.Op, e.Y)
 	default:
 		if a := r.Accesses[e]; a != nil && !a.Role.Writes() {
 			r.access(e)
@@ -125,8 +125,11 @@ func (r *recorder) access(place *syntax.Expr) {
 		return
 	}
 	if e.class == Indirect {
-		if e.pointer = r.keyOf(place.Root().X); e.pointer != nil {
+		if e.pointer = r.keyOf(Stepped(place.Root().X)); e.pointer != nil {
 			r.ensure(&e.pointer.nonNull, e.pointer.valueCauses)
+			if place.Root().X.Kind != syntax.IncDec {
+				e.anchor, e.steps = r.anchorOf(place, e.pointer)
+			}
 		}
 		if e.key != nil && e.pointer != nil {
 			isNew := e.key.valid == 0
@@ -142,9 +145,9 @@ func (r *recorder) access(place *syntax.Expr) {
 	r.joinWithCopy()
 }
 
-func (r *recorder) store(place, value *syntax.Expr) {
+func (r *recorder) store(place *syntax.Expr, op string, value *syntax.Expr) {
 	e := r.describe(store, place)
-	if value != nil {
+	if op == "=" {
 		Sources(value, func(source *syntax.Expr) {
 			if a := r.Accesses[source]; a != nil && a.Role == Copy && r.ClassOf(source) != Untracked {
 				e.sources = append(e.sources, a)
@@ -152,7 +155,11 @@ func (r *recorder) store(place, value *syntax.Expr) {
 			e.foreign = e.foreign || source.Kind == syntax.Call && source.Type.IsRecord()
 		})
 	}
-	r.change(causeOf(place))
+	if move, moves := r.moveOf(place, op, value); moves {
+		r.events = append(r.events, move)
+	} else {
+		r.change(causeOf(place))
+	}
 	if place.Type.IsRecord() && e.class != Aggregate {
 		r.change(anyCall)
 	}

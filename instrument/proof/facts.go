@@ -29,8 +29,8 @@ type analysis struct {
 	masks   map[cause]state
 }
 
-func analyse(p *Proof, graph *flow.Graph) {
-	table := &keyTable{Proof: p, keys: map[shape]*key{}, ended: map[cause][]fact{}}
+func analyse(p *Proof, target *syntax.Target, graph *flow.Graph) {
+	table := &keyTable{Proof: p, target: target, keys: map[shape]*key{}, ended: map[cause][]fact{}}
 	hasScopes := slices.ContainsFunc(graph.Function.Locals, p.moved)
 	events := make([][]event, len(graph.Blocks))
 	for i, block := range graph.Blocks {
@@ -103,6 +103,8 @@ func (a *analysis) apply(e *event) {
 		clear(a.checked)
 	case change:
 		a.end(e.cause)
+	case step, restart:
+		a.move(e)
 	case access:
 		a.access(e)
 	case store:
@@ -149,6 +151,9 @@ func (a *analysis) access(e *event) {
 		e.NonNull = a.holds.has(e.pointer.nonNull)
 		a.checked.add(e.pointer.nonNull)
 		e.Valid = e.end > 0 && slices.ContainsFunc(e.pointer.reaching, func(r reach) bool { return r.end >= e.end && a.holds.has(r.valid) })
+	}
+	if e.anchor != nil {
+		a.accessBeside(e)
 	}
 	if e.key == nil {
 		e.Set = e.variable != nil && a.isSet(a.keys[shape{symbol: e.variable}], e.variable.Type)

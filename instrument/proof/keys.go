@@ -35,6 +35,8 @@ type key struct {
 	set, valid, nonNull        fact
 	// reaching lists the places that are reached through this pointer at a constant offset.
 	reaching []reach
+	anchor   *anchor   // that this key stands for
+	indexes  []*anchor // that have this key as their index
 }
 
 type reach struct {
@@ -47,9 +49,10 @@ type fact int32
 
 type keyTable struct {
 	*Proof
-	keys  map[shape]*key
-	ended map[cause][]fact
-	facts fact
+	target *syntax.Target
+	keys   map[shape]*key
+	ended  map[cause][]fact
+	facts  fact
 }
 
 func (t *keyTable) intern(s shape, own ...cause) *key {

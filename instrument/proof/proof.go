@@ -32,7 +32,7 @@ type Proof struct {
 func Prove(unit *syntax.Unit, graph *flow.Graph, moved func(*syntax.Symbol) bool) *Proof {
 	p := &Proof{Accesses: map[*syntax.Expr]*Access{}, Tracked: map[*syntax.Symbol]bool{}, moved: moved}
 	(&classifier{Proof: p, unit: unit}).stmt(graph.Function.Body, nil, None)
-	analyse(p, graph)
+	analyse(p, &unit.Target, graph)
 	return p
 }
 

@@ -14,6 +14,7 @@ func TestFacts(t *testing.T) {
 	set := func(a *proof.Access) bool { return a.Set }
 	nonNull := func(a *proof.Access) bool { return a.NonNull }
 	valid := func(a *proof.Access) bool { return a.Valid }
+	near := func(a *proof.Access) bool { return a.Near }
 	for _, test := range []struct {
 		body   string
 		fact   func(*proof.Access) bool
@@ -31,6 +32,13 @@ func TestFacts(t *testing.T) {
 		{"*p = 1; other(); return *p;", valid, false},
 		{"*p = 1; p++; return *p;", valid, false},
 		{"p[n] = 1; n++; return p[n];", valid, false},
+		{"p[n] = 1; n++; return p[n + 1];", near, true},
+		{"int i = 0; while (i < n) p[i++] = 1; return p[i];", near, true},
+		{"int i = 0; while (i < n) i++; return p[i];", near, false},
+		{"p[n] = 1; n += 3; return p[n + 2];", near, false},
+		{"p[n] = 1; p = q; return p[n + 1];", near, false},
+		{"unsigned i = n; p[i] = 1; i--; return p[i];", near, false},
+		{"int **rows = (int **)q; rows[n][n] = 1; n++; return rows[n][n];", near, false},
 	} {
 		t.Run(test.body, func(t *testing.T) {
 			t.Parallel()

@@ -38,6 +38,8 @@ type Access struct {
 	Role Role
 	// What is proven when it happens: its pointer is not null, its address is good, its value is set.
 	NonNull, Valid, Set bool
+	// Near says that it is within a guard's width of a place that was checked.
+	Near bool
 	// LaterUse is set on a copy into a variable that is sure to be used next, there. One check serves both.
 	LaterUse *syntax.Expr
 }

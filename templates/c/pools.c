@@ -128,7 +128,7 @@ static void add_pooled(struct bist_pools *pools, uintptr_t pool, char *host, cha
 
 static void forget_reaches(const char *start, size_t size) {
     for (size_t offset = 0; offset < bist_min(size, REACHES_FORGOTTEN * 16); offset += 16)
-        bist_ahead[BIST_REACH_OF(start + offset)].bytes = 0;
+        bist_forget_reach(start + offset);
 }
 
 void bist_pool_allocated(bist_word pool, void *block, bist_size size, bist_size set) {

@@ -1,5 +1,6 @@
 /* The checks, as instrumented text spells them. An `lv` is an lvalue without side effects. A `site` is the offset of a
- * place's description in the unit's text of sites, whose name is BIST_SITES. */
+ * place's description in the unit's text of sites, whose name is BIST_SITES. An `at` is AT(lv), IN(p, i) for p[i],
+ * OF(p, m) for p->m, or OF_IN(p, m, i) for p->m[i]. A `vetting` is a check of a pointer, without its BIST_. */
 
 #define BIST_LET register __auto_type
 #define BIST_SITE(site) (BIST_SITES + site)
@@ -39,15 +40,19 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instr
 
 /* ---- addresses ---- */
 
+#define BIST_LV_AT(lv) lv
+#define BIST_LV_IN(p, i) p[i]
+#define BIST_LV_OF(p, m) p->m
+#define BIST_LV_OF_IN(p, m, i) p->m[i]
+#define BIST_SOUND() (void)0
 #define BIST_NULL(p, site) BIST_STOP_IF(!p, site, 0, 0)
 #define BIST_INDEX(array, i, site) \
     BIST_STOP_IF((bist_word)i >= sizeof array / sizeof *array, site, i, sizeof array / sizeof *array)
 #define BIST_LAST_OFFSET(p, lv) ((bist_word)&lv - (bist_word)p + (sizeof lv - 1))
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
 #define BIST_BIAS(from, to, site) \
-    BIST_IF((__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].bytes, site, from, (bist_word)to - (bist_word)from)
-#define BIST_WITHIN(lv, start, size, site) \
-    BIST_STOP_IF((bist_word)&lv - start > size - sizeof lv || size < sizeof lv, site, (bist_word)&lv - start, size)
+    BIST_IF((__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].count, site, from, (bist_word)to - (bist_word)from)
+#define BIST_WITHIN(lv, start, size, site) BIST_STOP_IF(BIST_LAST_OFFSET(start, lv) >= size, site, (bist_word)&lv - start, size)
 
 /* ---- markers ----
  *

@@ -144,6 +144,11 @@ static void coverage_map_file(const char *data_dir) {
     close(fd);
 }
 
+void bist_set_flag(const char *unit_id, size_t flag) {
+    for (const struct coverage_unit *unit = __start_bist_units; unit < __stop_bist_units; unit++)
+        if (strcmp(unit->id, unit_id) == 0) unit->flags[flag] = 1;
+}
+
 BIST_AT_START __attribute__((visibility("hidden"))) void bist_coverage_start(void) {
     int saved_errno = errno;
     for (const struct coverage_unit *unit = __start_bist_units; unit < __stop_bist_units; unit++) {

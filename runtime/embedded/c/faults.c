@@ -70,6 +70,8 @@ static void reach_fault(const struct fault *fault) {
         size = size * 10 + (size_t)(*digit - '0');
     if (!fault->first)
         tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, "'%s' indexes a null pointer", fault->text);
+    else if (!bist_may_follow(fault->first + fault->second))
+        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "'%s' indexes the wild pointer 0x%zx", fault->text, (size_t)fault->first);
     else if (bist_find((const char *)fault->first, &object))
         stop_at_access(fault, fault->site[1] == 'w' ? "writes" : "reads", (const char *)fault->first + fault->second + 1 - size, size, object, true);
 }
@@ -114,6 +116,7 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
     int saved = errno;
     if (!bist_describe(site, &place))
         return 0;
+    bist_note_reached(site);
     const struct fault *fault = &(struct fault){site, first, second, bist_depth_at(site), place.text, bist_detail(site)};
     switch (*site) {
     case BIST_CHECK_REACH:

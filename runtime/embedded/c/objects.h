@@ -152,6 +152,14 @@ struct bist_object {
     const struct bist_global *global;
 };
 
+BIST_LEAN BIST_INLINE bool bist_may_follow(uintptr_t pointer) {
+#if defined __x86_64__ && defined __LP64__
+    return (intptr_t)pointer > 0;
+#else
+    return pointer;
+#endif
+}
+
 BIST_LEAN BIST_INLINE struct bist_span *bist_span_at(const volatile void *p) {
     uint64_t address = (uintptr_t)p;
     struct bist_span **leaf = bist_world && !(address >> 48) ? bist_world->map[address >> 32] : NULL;
@@ -343,6 +351,7 @@ enum bist_read_trait {
 #define BIST_TRAIT_DIRECT 'd'    /* the callee is a checked function of the same unit */
 
 bool bist_rule_is_off(bist_site site, enum bist_rule rule);
+void bist_note_reached(bist_site site);
 bist_site bist_related(bist_site site); /* a variable's declaration, or the use that a copy is sure to reach */
 const char *bist_detail(bist_site site); /* the text that follows the expression: a type or an array's name */
 
@@ -360,6 +369,7 @@ BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p,
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size);
 BIST_LEAN void bist_note_copy(const char *to, size_t size, uintptr_t origin);
 bool bist_take_offer(void *p);
+void bist_forget_reach(const void *p);
 BIST_LEAN bool bist_is_in_biased(const char *p);
 BIST_LEAN int bist_triage(bist_site site, uintptr_t first, uintptr_t second);
 int bist_fault(bist_site site, uintptr_t first, uintptr_t second);

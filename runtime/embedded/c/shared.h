@@ -38,11 +38,13 @@ struct bist_global {
 #pragma GCC visibility push(hidden)
 
 /* How far an index may reach, ahead of and behind the 16 bytes that a pointer is in, without asking the object
- * table. It is a cache without keys: a collision can only let a far index pass, never accuse a good one. */
+ * table. It is a cache without keys: a collision can only let a far index pass, never accuse a good one. Row k of
+ * bist_ahead counts elements of 2^k bytes, so that an index is compared as it is. */
 #define BIST_REACHES 65536
+#define BIST_SCALES 4
 #define BIST_REACH_OF(pointer) (((bist_word)(pointer) >> 4) & (BIST_REACHES - 1))
-struct bist_reach { unsigned bytes; };
-extern struct bist_reach bist_ahead[BIST_REACHES + 1], bist_behind[BIST_REACHES];
+struct bist_reach { unsigned count; };
+extern struct bist_reach bist_ahead[BIST_SCALES][BIST_REACHES], bist_behind[BIST_REACHES];
 
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
 int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));

@@ -3,13 +3,14 @@
  *     unit:  identity \0 data folder \0
  *     file:  name \0 path \0
  *     site:  check, trait, '0' + arguments, four bytes for each argument,
- *            "self line column file function related rules-off" \0 expression \0 detail \0
+ *            "self line column file function related rules-off flag" \0 expression \0 detail \0
  *            and for each argument: text \0 type \0
  *
- * The numbers are hexadecimal. Self, file, function and related are offsets in the text. */
+ * The numbers are hexadecimal. Self, file, function and related are offsets in the text. Flag counts from 1, and is
+ * the coverage flag that a fault at the site must set. */
 #include "objects.h"
 
-enum site_number { SITE_SELF, SITE_LINE, SITE_COLUMN, SITE_FILE, SITE_FUNCTION, SITE_RELATED, SITE_RULES_OFF };
+enum site_number { SITE_SELF, SITE_LINE, SITE_COLUMN, SITE_FILE, SITE_FUNCTION, SITE_RELATED, SITE_RULES_OFF, SITE_FLAG };
 
 static int argument_count_at(bist_site site) { return site ? (unsigned char)site[2] - '0' : 0; }
 
@@ -45,6 +46,11 @@ bool bist_describe(bist_site site, struct bist_place *place) {
 }
 
 bool bist_rule_is_off(bist_site site, enum bist_rule rule) { return site_number(site, SITE_RULES_OFF) >> rule & 1; }
+
+void bist_note_reached(bist_site site) {
+    if (site_number(site, SITE_FLAG))
+        bist_set_flag(site - site_number(site, SITE_SELF), site_number(site, SITE_FLAG) - 1);
+}
 
 bist_site bist_related(bist_site site) {
     unsigned long related = site_number(site, SITE_RELATED);

@@ -102,7 +102,7 @@ void bist_retire_large(struct bist_span *span) {
     int saved = errno;
     char *kept = (char *)in_granules((uintptr_t)span->first + 1);
     span->slots[0].state = BIST_DEAD;
-    bist_ahead[BIST_REACH_OF(span->first)].bytes = 0;
+    bist_forget_reach(span->first);
     if (span->bytes <= MOST_RETIRED_BYTES) {
         memset(span->first, BIST_GUARD_BYTE, (size_t)(kept - span->first));
         if (kept < span->base + span->bytes)

@@ -31,11 +31,12 @@ __attribute__((used, visibility("hidden"))) int bist_fault_in_stub(bist_site sit
 }
 
 /* The way in for a pointer and an offset. It settles two common cases at once: an offset of the other sign, and a pointer
- * that shares null's entry in bist_ahead, and has its own after the last. */
+ * that shares an entry of bist_ahead with null or a marker, and has the spare one instead. */
 __asm__(".pushsection .text\n.globl bist_trap_reach\n.hidden bist_trap_reach\n.type bist_trap_reach,@function\n"
-        "bist_trap_reach:\ntest %rax,%rax\njz bist_trap\npush %rcx\npush %rdx\nmov %rax,%rcx\nshr $4,%rcx\nmovzwl %cx,%ecx\n"
-        "cmpq $0,32(%rsp)\njs 1f\ntest %ecx,%ecx\njnz 3f\nmov $65536,%ecx\n"
-        "3: lea bist_ahead(%rip),%rdx\nmov (%rdx,%rcx,4),%ecx\ncmp %rcx,32(%rsp)\njmp 2f\n"
+        "bist_trap_reach:\ntest %rax,%rax\njle bist_trap\npush %rcx\npush %rdx\nmov %rax,%rcx\nshr $4,%rcx\nmovzwl %cx,%ecx\n"
+        "cmpq $0,32(%rsp)\njs 1f\nlea bist_spare_reach(%rip),%rdx\njrcxz 3f\ncmp $0xAFAF,%ecx\nje 3f\ncmp $0xBFBF,%ecx\nje 3f\n"
+        "lea bist_ahead(%rip),%rdx\nlea (%rdx,%rcx,4),%rdx\n"
+        "3: mov (%rdx),%ecx\ncmp %rcx,32(%rsp)\njmp 2f\n"
         "1: lea bist_behind(%rip),%rdx\nmov (%rdx,%rcx,4),%ecx\nadd 32(%rsp),%rcx\n"
         "2: pop %rdx\npop %rcx\njnc bist_trap\nmov 8(%rsp),%rax\nclc\nret $144\n.size bist_trap_reach,.-bist_trap_reach\n.popsection");
 

@@ -8,15 +8,32 @@ enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
 #define GRANULE_SLOP 15
 #define POOL_SLOP 32
 
-struct bist_reach bist_ahead[BIST_REACHES + 1], bist_behind[BIST_REACHES];
+struct bist_reach bist_ahead[BIST_SCALES][BIST_REACHES], bist_behind[BIST_REACHES];
+__attribute__((used, visibility("hidden"))) struct bist_reach bist_spare_reach;
 
-BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t bytes) {
+BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t count) {
+    if (count > reach->count)
+        reach->count = count > UINT32_MAX ? UINT32_MAX : (unsigned)count;
+}
+
+BIST_LEAN BIST_INLINE void raise_ahead(uintptr_t pointer, uintptr_t bytes) {
+    size_t entry = BIST_REACH_OF(pointer);
 #ifdef __x86_64__
-    if (reach == bist_ahead)
-        reach += BIST_REACHES; /* the first entry stands for null: see bist_trap_reach */
+    /* These entries stay 0, for null and the markers: see bist_trap_reach. */
+    if (!entry || entry == BIST_REACH_OF(BIST_GUARD_BYTE * 0x10101) || entry == BIST_REACH_OF(BIST_UNSET_BYTE * 0x10101)) {
+        raise_reach(&bist_spare_reach, bytes);
+        return;
+    }
 #endif
-    if (bytes > reach->bytes)
-        reach->bytes = bytes > UINT32_MAX ? UINT32_MAX : (unsigned)bytes;
+    if (bytes > bist_ahead[0][entry].count)
+        for (int scale = BIST_SCALES; scale--;)
+            raise_reach(&bist_ahead[scale][entry], bytes >> scale);
+}
+
+void bist_forget_reach(const void *p) {
+    for (int scale = 0; scale < BIST_SCALES; scale++)
+        if (bist_ahead[scale][BIST_REACH_OF(p)].count)
+            bist_ahead[scale][BIST_REACH_OF(p)].count = 0;
 }
 
 /* A block of a pool has no guard. Its start may also be the end of its neighbour, or the address of the pool itself. */
@@ -24,7 +41,7 @@ BIST_LEAN BIST_INLINE enum verdict triage_pooled_reach(const struct bist_object 
     size_t room = (uintptr_t)block->start + block->size - pointer;
     if (bist_room_in(block, (const char *)pointer + last)) {
         if (last >= 0)
-            raise_reach(&bist_ahead[BIST_REACH_OF(pointer)], room);
+            raise_ahead(pointer, room);
         return VERDICT_NO;
     }
     if (pointer == (uintptr_t)block->start && (last < 0 || (block->span->base == block->start && (size_t)last > room + POOL_SLOP)))
@@ -44,7 +61,7 @@ BIST_LEAN bool bist_is_in_biased(const char *p) {
 BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last) {
     struct bist_object object;
     uintptr_t granule = pointer & ~(uintptr_t)15;
-    if (last < 0 && -(uintptr_t)last <= bist_behind[BIST_REACH_OF(pointer)].bytes)
+    if (last < 0 && -(uintptr_t)last <= bist_behind[BIST_REACH_OF(pointer)].count)
         return VERDICT_NO;
     bool known = bist_find((const char *)pointer, &object);
     if (!known || pointer - (uintptr_t)object.start > object.size || (object.slot && object.slot->state == BIST_UNUSED) ||
@@ -53,7 +70,7 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
         if (last < 0)
             raise_reach(&bist_behind[BIST_REACH_OF(pointer)], -(uintptr_t)last * (known ? 1 : 2));
         else
-            raise_reach(&bist_ahead[BIST_REACH_OF(pointer)], ((uintptr_t)last + 1) * (known ? 1 : 2));
+            raise_ahead(pointer, ((uintptr_t)last + 1) * (known ? 1 : 2));
         return VERDICT_NO;
     }
     if (BIST_UNLIKELY(object.span && !object.span->bytes))
@@ -66,7 +83,7 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
         if (last < 0)
             raise_reach(&bist_behind[BIST_REACH_OF(granule)], granule - start + slop);
         else
-            raise_reach(&bist_ahead[BIST_REACH_OF(granule)], end - granule);
+            raise_ahead(granule, end - granule);
     return VERDICT_NO;
 }
 
@@ -109,7 +126,7 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     case BIST_CHECK_COPY:
         return triage_access(site, (const char *)first, second);
     case BIST_CHECK_REACH:
-        return !first ? VERDICT_FAULT : triage_reach(first, (intptr_t)second);
+        return !first || !bist_may_follow(first + second) ? VERDICT_FAULT : triage_reach(first, (intptr_t)second);
     case BIST_CHECK_LEAP:
         /* The end of an object is still in it. */
         return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
