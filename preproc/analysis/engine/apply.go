@@ -27,7 +27,9 @@ func (m *machine) applySummary(s *state, c *call, callee *function, sum *summary
 			m.silenceOrigin(s, null.origin) // the callee may be what checks it
 		}
 	}
-	m.suffer(s, &callee.effects)
+	if m.suffer(s, &callee.effects); sum.mayNotReturn {
+		m.mayHaveEnded(s)
+	}
 	outcomes := sum.outcomes
 	if !slices.ContainsFunc(outcomes, func(o outcome) bool {
 		return (o.written^outcomes[0].written|o.freed^outcomes[0].freed)&telling != 0

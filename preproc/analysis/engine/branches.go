@@ -120,6 +120,7 @@ func (m *machine) take(s *state, b *ir.Block, to int32, c condition, kind eventK
 	}
 	if t := &b.Test; b.WholeEnum && t.Op != ir.Move && m.domain(s, m.get(s, t.A)).only(t.Offset, t.Offset+t.Size-1).isEmpty() {
 		m.silenceAll(s)
+		s.doubted = true
 	}
 	m.send(s, to)
 }

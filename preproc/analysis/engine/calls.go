@@ -91,6 +91,11 @@ func mayNotReturn(name string) bool {
 	return slices.ContainsFunc(endingWords, func(word string) bool { return strings.Contains(name, word) })
 }
 
+func (m *machine) mayHaveEnded(s *state) {
+	m.silenceAll(s)
+	s.ended = true
+}
+
 func (m *machine) callUnknown(s *state, c *call, target *global) {
 	e := &effects{reach: unseenReach(target, c.Call)}
 	for i, v := range c.values {
@@ -108,7 +113,7 @@ func (m *machine) callUnknown(s *state, c *call, target *global) {
 	}
 	m.suffer(s, e)
 	if target == nil && c.in.Type.Bits == 0 && mayNotReturn(c.site.Subject) || target != nil && target.mayNotReturn && c.Unused {
-		m.silenceAll(s)
+		m.mayHaveEnded(s)
 	}
 	if target == nil || !m.computePure(s, c, target) {
 		m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.values, func(v value) bool { return v.sym != number }))

@@ -33,7 +33,7 @@ func (m *machine) weigh(s *state, peers []*state, id sym, b *ir.Block) {
 		}
 	}
 	for i, v := range m.before {
-		if isLoud(v) && !isLoud(slots[i]) && m.frame.ignores(m.frame.block, ir.Operand(i)) {
+		if isLoud(v) && !isLoud(slots[i]) && (m.events[v.origin].flag || m.frame.ignores(m.frame.block, ir.Operand(i))) {
 			slots[i] = v
 		}
 	}

@@ -71,8 +71,8 @@ type verdict struct {
 	seen map[faultKey]bool
 }
 
-// result gathers the findings. Where every call of a function was run on its caller's state, a doubtful fault that
-// none of those runs met is dropped: the callers rule it out.
+// result gathers the findings. Where every call of a function was run on its caller's state, a fault on some paths
+// that none of those runs met is dropped: the callers rule it out.
 func (p *program) result() (r Result) {
 	followed, seen := map[*function]bool{}, map[faultKey]bool{}
 	for _, f := range p.functions {
@@ -95,7 +95,7 @@ func (p *program) result() (r Result) {
 			seen[key] = seen[key] || !followed[f] || open && key.rule != finding.RiskyCall
 		}
 		for _, fault := range f.verdict.faults {
-			if fault.certain || !followed[f] || seen[fault.faultKey] || open && fault.rule != finding.RiskyCall {
+			if fault.certain && fault.share > nearlyAll || !followed[f] || seen[fault.faultKey] || open && fault.rule != finding.RiskyCall {
 				r.Findings = append(r.Findings, fault.finding)
 			}
 		}

@@ -5,17 +5,17 @@ import "bist/preproc/analysis/ir"
 func (m *machine) execute(s *state, in *ir.Instr) {
 	switch in.Op {
 	case ir.Move:
-		m.set(s, in.Dst, m.assigned(m.get(s, in.A), in))
+		m.set(s, in.Dst, m.assigned(m.read(s, in.A, in), in))
 	case ir.Declare:
-		origin := m.eventHere(declared, in.Site)
-		m.events[origin].variable = true
+		origin := m.declaration(in.Site)
+		m.events[origin].flag = in.Flag
 		m.set(s, in.Dst, value{sym: unset, origin: origin})
 	case ir.Allocate:
 		m.set(s, in.Dst, m.newLocal(s, in))
 	case ir.Expire:
 		m.expire(s, in)
 	case ir.Use:
-		if v := m.get(s, in.A); v.sym == unset {
+		if v := m.read(s, in.A, in); v.sym == unset {
 			m.usedUnset(s, v, in)
 		}
 	case ir.Escape:
@@ -80,7 +80,7 @@ func (m *machine) access(s *state, in *ir.Instr) {
 			s.erase(address.sym, address.offset, address.offset+in.Size) // so that it is reported once
 		}
 	case ir.Store:
-		v := m.assigned(m.get(s, in.B), in)
+		v := m.assigned(m.read(s, in.B, in), in)
 		if isLoud(v) && !m.isPrivate(s, m.rootOf(address)) {
 			v = m.storedUnset(s, v, in)
 		}

@@ -50,8 +50,8 @@ type event struct {
 	before eventID
 	share  float32 // of the state that took a step
 	kind   eventKind
-	// variable marks the declaration of a scalar whose address is never taken.
-	variable bool
+	// variable marks the declaration of a scalar whose address is never taken, and flag one with ir.Instr.Flag.
+	variable, flag bool
 }
 
 func (m *machine) event(kind eventKind, u *unit, site *ir.Site, before eventID) eventID {

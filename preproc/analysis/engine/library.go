@@ -325,6 +325,7 @@ func (m *machine) libraryResult(s *state, c *libraryCall) {
 		length := m.lengthOf(s, c.values[0], c.width(0), c.Args[0].Room)
 		m.symbols[length.sym].measured = length.sym != number
 		m.set(s, c.in.Dst, length)
+	case c.is("strcmp") && m.compareLiterals(s, c):
 	case m.computePure(s, c.call, c.target):
 	case c.is("rand", "random"):
 		m.giveResult(s, c.call, between(0, 1<<31-1), true)

@@ -105,7 +105,7 @@ func (m *machine) analyse(f *function) {
 	f.verdict.simplified = m.steps > m.budget
 	for _, fault := range top.faults {
 		m.describe(fault)
-		f.summary.suspect = f.summary.suspect || !fault.certain
+		f.summary.suspect = f.summary.suspect || !fault.certain || fault.share < nearlyAll
 	}
 	f.verdict.faults = top.faults
 	m.discard(top.exits...)

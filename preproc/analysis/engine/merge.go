@@ -123,7 +123,7 @@ func (m *machine) merge(a, b *state) {
 	a.lastGuess, a.share = max(a.lastGuess, b.lastGuess), min(a.share+b.share, m.frame.share)
 	a.shaky, a.forgetful, a.looped = a.shaky || b.shaky, a.forgetful || b.forgetful, a.looped || b.looped
 	a.lastDeepGuess = max(a.lastDeepGuess, b.lastDeepGuess)
-	a.doubted = a.doubted && b.doubted
+	a.doubted, a.ended = a.doubted && b.doubted, a.ended && b.ended
 	m.discard(b)
 }
 

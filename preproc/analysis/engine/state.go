@@ -23,8 +23,9 @@ type state struct {
 	chosenAmong uint64
 	// shaky marks a state that rests on an assumption, so that its faults are never errors.
 	shaky bool
-	// doubted marks one whose paths are all unlikely to be taken.
-	doubted bool
+	// doubted marks one whose paths are all unlikely to be taken, and ended one whose paths have all made a call
+	// that may not return.
+	doubted, ended bool
 	// forgetful marks one that dropped cells for room, and looped one that skipped laps of a loop.
 	forgetful, looped bool
 

@@ -229,3 +229,17 @@ func (m *machine) checkCapacity(s *state, c *libraryCall, address, claimed value
 		may: fmt.Sprintf("`%s` is given a size that is greater than the room in `%s`", u.site.Subject, u.pointer),
 	})
 }
+
+// compareLiterals gives the sign of a strcmp of two literals, as where a macro names a setting.
+func (m *machine) compareLiterals(s *state, c *libraryCall) bool {
+	var texts [2]string
+	for i, v := range c.values {
+		l := m.symbols[v.sym].literal
+		if l == nil || v.offset != 0 || int64(len(l.Text))+1 != l.Size {
+			return false
+		}
+		texts[i] = l.Text[:terminator(l, 0, 1)]
+	}
+	m.giveResult(s, c.call, [...]domain{between(least, -1), between(0, 0), between(1, most)}[1+strings.Compare(texts[0], texts[1])], false)
+	return true
+}

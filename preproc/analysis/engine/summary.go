@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"bist/preproc/analysis/ir"
+)
 
 // parameterSet has a bit for each of a function's first parameters. Later ones are assumed to suffer everything.
 type parameterSet uint32
@@ -36,7 +40,9 @@ type summary struct {
 	returns int
 	// chosen marks a result that only the outside world decides.
 	chosen bool
-	cost   int // in steps
+	// mayNotReturn says that it has no result, and calls on every path something unseen that may not return.
+	mayNotReturn bool
+	cost         int // in steps
 	// lively says that it leaves behind something which may be a caller's fault: a zero, a known object, a freed block.
 	lively bool
 	// suspect says that it has a fault on some paths, which its callers may rule out.
@@ -93,6 +99,7 @@ func (m *machine) noteRead(s *state, address value, size int64) {
 
 func (m *machine) summarise(top *frame) summary {
 	sum := summary{cost: m.steps, chosen: len(top.exits) > 0}
+	sum.mayNotReturn = top.Returns == ir.Scalar{} && !slices.ContainsFunc(top.exits, func(s *state) bool { return !s.ended })
 	acquiresAlways := true
 	var results []domain
 	for i, s := range top.exits {

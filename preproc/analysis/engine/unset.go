@@ -2,11 +2,30 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/ir"
 )
+
+func (m *machine) declaration(site int32) eventID {
+	origin := m.eventHere(declared, site)
+	m.events[origin].variable = true
+	return origin
+}
+
+// read returns an operand's value. Doubt does not excuse an unset variable that no branch can be guarding.
+func (m *machine) read(s *state, operand ir.Operand, in *ir.Instr) value {
+	v := m.get(s, operand)
+	if in.Declared == 0 || v.sym != unset || v.origin != silent || s.doubted || s.ended && s.share < nearlyAll {
+		return v
+	}
+	if !slices.ContainsFunc(m.frame.faults, func(f *fault) bool { return m.events[f.origin].site == m.site(in.Declared) }) {
+		v.origin = m.declaration(in.Declared)
+	}
+	return v
+}
 
 func (m *machine) usedUnset(s *state, v value, in *ir.Instr) {
 	m.set(s, in.A, m.fresh(anything, blurred))
@@ -14,13 +33,16 @@ func (m *machine) usedUnset(s *state, v value, in *ir.Instr) {
 		return
 	}
 	site := m.site(in.Site)
-	name := site.Text
-	if born := m.events[v.origin]; born.variable && (site.Macro || strings.Contains(name, " ")) {
-		name = born.site.Text // and not the whole expression that passed it on
+	name := "`" + site.Text + "`"
+	switch born := m.events[v.origin]; {
+	case born.variable && (site.Macro || strings.Contains(name, " ")):
+		name = "`" + born.site.Text + "`" // and not the whole expression that passed it on
+	case site.Macro && born.site != nil && born.kind == declared:
+		name = "part of `" + born.site.Text + "`"
 	}
 	m.raise(s, &fault{
 		faultKey: faultKey{site, finding.Uninitialized}, origin: v.origin,
-		is: fmt.Sprintf("`%s` is used uninitialized", name), may: fmt.Sprintf("`%s` may be used uninitialized", name),
+		is: name + " is used uninitialized", may: name + " may be used uninitialized",
 	})
 	m.silenceOrigin(s, v.origin)
 }

@@ -53,6 +53,7 @@ func (l *lowering) function(f *syntax.Function) *Function {
 	skipEmptyBlocks(l.f)
 	markLoops(l.f)
 	markDiscarded(l.f, int(l.registers))
+	markUnguarded(l.f, int(l.registers))
 	assignSlots(l.f, int(l.registers))
 	return l.f
 }

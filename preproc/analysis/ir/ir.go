@@ -157,15 +157,18 @@ const (
 
 // Instr is an instruction.
 type Instr struct {
-	Op           Op
-	Volatile     bool
-	Local        bool // the place is part of a named local
-	Used         bool // the loaded value is used at once
-	Array        bool // the new local is or holds an array
-	Class        Class
-	Type         Scalar
-	Dst, A, B    Operand
-	Site         int32
+	Op        Op
+	Volatile  bool
+	Local     bool // the place is part of a named local
+	Used      bool // the loaded value is used at once
+	Array     bool // the new local is or holds an array
+	Flag      bool // the new variable is tested, and only ever given one value
+	Class     Class
+	Type      Scalar
+	Dst, A, B Operand
+	Site      int32
+	// Declared is, where a variable is read that no branch can be guarding, the site of its declaration.
+	Declared     int32
 	Offset, Size int64
 }
 
