@@ -108,7 +108,8 @@ func TestFormatsAgree(t *testing.T) {
 		t.Errorf("JSON says %v (%v)", own, err)
 	}
 	for _, part := range []string{
-		`"ruleId":"use-after-free"`, `"uri":"a%20b&%3C%C3%A9%3E%23.c"`, `"region":{"startLine":4,"startColumn":42}`,
+		`"ruleId":"use-after-free"`, `"uri":"a%20b&%3C%C3%A9%3E%23.c"`, `"region":{"startLine":4,"startColumn":42,"endLine":4,"endColumn":47}`,
+		`"shortDescription"`, `"fullDescription"`,
 		`"codeFlows"`, `"stacks"`, `"branches":{"covered":4,"total":12}`,
 	} {
 		if !bytes.Contains(written["sarif"], []byte(part)) {

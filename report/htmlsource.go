@@ -80,29 +80,28 @@ func (w *sourceWriter) markBranches() {
 			}
 		}
 	}
-	share := func(s span, hits uint64) {
-		tally := shared[s]
-		tally.count(hits > 0)
-		shared[s] = tally
+	share := func(s span, hits uint64, excluded bool) {
+		if tally := shared[s]; !excluded && s.end != 0 {
+			tally.count(hits > 0)
+			shared[s] = tally
+		}
 	}
 	for _, d := range w.Decisions {
 		for _, c := range d.Conditions {
 			switch s := (span{c.Start, c.End}); {
-			case c.Excluded || c.End == 0:
+			case c.True.Excluded && c.False.Excluded || c.End == 0:
 			case c.Macro != "":
-				share(s, c.True.Hits)
-				share(s, c.False.Hits)
+				share(s, c.True.Hits, c.True.Excluded)
+				share(s, c.False.Hits, c.False.Excluded)
 			default:
-				underline(s, c.True.Hits > 0 && c.False.Hits > 0)
-				w.badges = append(w.badges, badge{c.End, w.outcomeBadge("T", "true", c.True) + w.outcomeBadge("F", "false", c.False)})
+				underline(s, (c.True.Hits > 0 || c.True.Excluded) && (c.False.Hits > 0 || c.False.Excluded))
+				w.badges = append(w.badges, badge{c.End, w.outcomeBadge(&c, true) + w.outcomeBadge(&c, false)})
 			}
 		}
 	}
 	for _, s := range w.Switches {
 		for _, arm := range s.Arms {
-			if !arm.Excluded && s.End != 0 {
-				share(span{s.Start, s.End}, arm.Hits)
-			}
+			share(span{s.Start, s.End}, arm.Hits, arm.Excluded)
 		}
 	}
 	var tallies []badge
@@ -119,12 +118,18 @@ func (w *sourceWriter) markBranches() {
 	slices.SortStableFunc(w.badges, func(a, b badge) int { return a.at - b.at })
 }
 
-func (w *sourceWriter) outcomeBadge(letter, value string, outcome Outcome) string {
+func (w *sourceWriter) outcomeBadge(c *Condition, truth bool) string {
+	outcome, letter, value := c.Outcome(truth), "F", "false"
+	if truth {
+		letter, value = "T", "true"
+	}
 	class, title := "hit", "was "+value
 	switch {
+	case outcome.Excluded:
+		class, title = "skipped", value+" is excluded"
 	case outcome.Hits == 0:
 		class, title = "miss", "never "+value
-	case outcome.CanShow && outcome.Shown == 0:
+	case c.Counts() && outcome.CanShow && outcome.Shown == 0:
 		class, title = "masked", title+", but that never decided the result"
 	}
 	if w.Counted && outcome.Hits > 0 {

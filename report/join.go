@@ -130,7 +130,7 @@ func (l *loader) warnOfOldRuns() {
 }
 
 func newJoiner(file *File, text []byte) *joiner {
-	file.Source, file.Counted = text, true
+	file.Source, file.Counted, file.markers = text, true, markersIn(text)
 	return &joiner{
 		File: file, lines: map[int]*Line{}, functions: map[functionKey]*Function{},
 		decisions: map[branchKey]*Decision{}, switches: map[branchKey]*Switch{}, variables: map[variableKey]bool{},
@@ -151,11 +151,12 @@ func (j *joiner) join(u *unit, part *rundata.File) {
 		}
 		b.bind(f.Entry, &j.functions[key].Hits)
 	}
+	waived := j.waivedPoints(u.Points, part)
 	for i := range part.Decisions {
-		j.joinDecision(b, &part.Decisions[i])
+		j.joinDecision(b, &part.Decisions[i], waived)
 	}
 	for i := range part.Switches {
-		j.joinSwitch(b, &part.Switches[i])
+		j.joinSwitch(b, &part.Switches[i], waived)
 	}
 }
 
@@ -168,7 +169,7 @@ func (j *joiner) bindLine(b *bindings, number int, point rundata.PointID) {
 	b.lines[line] = append(b.lines[line], point)
 }
 
-func (j *joiner) joinDecision(b *bindings, from *rundata.Decision) {
+func (j *joiner) joinDecision(b *bindings, from *rundata.Decision, waived pointSet) {
 	var shape []byte
 	for _, term := range from.Formula {
 		shape = append(shape, byte(term.Op), byte(term.X))
@@ -186,6 +187,7 @@ func (j *joiner) joinDecision(b *bindings, from *rundata.Decision) {
 		for _, truth := range [...]bool{false, true} {
 			points, outcome := from.Conditions[i].Outcome(truth), d.Conditions[i].Outcome(truth)
 			b.bind(points.Taken, &outcome.Hits)
+			outcome.Excluded = outcome.Excluded || waived[points.Taken]
 			j.bindLine(b, d.Conditions[i].Line, points.Taken)
 			for _, point := range points.Shown {
 				outcome.CanShow = true
@@ -195,7 +197,7 @@ func (j *joiner) joinDecision(b *bindings, from *rundata.Decision) {
 	}
 }
 
-func (j *joiner) joinSwitch(b *bindings, from *rundata.Switch) {
+func (j *joiner) joinSwitch(b *bindings, from *rundata.Switch, waived pointSet) {
 	var shape []byte
 	for _, arm := range from.Arms {
 		shape = fmt.Append(shape, arm.Line, arm.Labels)
@@ -211,6 +213,7 @@ func (j *joiner) joinSwitch(b *bindings, from *rundata.Switch) {
 	}
 	for i, arm := range from.Arms {
 		b.bind(arm.Taken, &s.Arms[i].Hits)
+		s.Arms[i].Excluded = s.Arms[i].Excluded || waived[arm.Taken]
 		j.bindLine(b, s.Line, arm.Taken)
 	}
 }

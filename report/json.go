@@ -61,14 +61,14 @@ type (
 	}
 	jsonCondition struct {
 		jsonPlace
-		True     jsonOutcome `json:"true"`
-		False    jsonOutcome `json:"false"`
-		Excluded bool        `json:"excluded,omitempty"`
+		True  jsonOutcome `json:"true"`
+		False jsonOutcome `json:"false"`
 	}
 	jsonOutcome struct {
-		Hits    uint64      `json:"hits"`
-		Decided *bool       `json:"decided"` // null where it never could
-		Try     []jsonValue `json:"try,omitempty"`
+		Hits     uint64      `json:"hits"`
+		Decided  *bool       `json:"decided"` // null where it never could
+		Try      []jsonValue `json:"try,omitempty"`
+		Excluded bool        `json:"excluded,omitempty"`
 	}
 	jsonValue struct {
 		Condition int  `json:"condition"`
@@ -133,7 +133,7 @@ func (d *Decision) json() jsonDecision {
 	for i, c := range d.Conditions {
 		outcome := func(truth bool) jsonOutcome {
 			o := c.Outcome(truth)
-			result := jsonOutcome{Hits: o.Hits}
+			result := jsonOutcome{Hits: o.Hits, Excluded: o.Excluded}
 			if o.CanShow {
 				result.Decided = new(o.Shown > 0)
 			}
@@ -142,7 +142,7 @@ func (d *Decision) json() jsonDecision {
 			}
 			return result
 		}
-		decision.Conditions = append(decision.Conditions, jsonCondition{placeInJSON(c.Place), outcome(true), outcome(false), c.Excluded})
+		decision.Conditions = append(decision.Conditions, jsonCondition{placeInJSON(c.Place), outcome(true), outcome(false)})
 	}
 	return decision
 }

@@ -50,7 +50,7 @@ func (d *Decision) misses(index int) (misses []Miss) {
 	for _, truth := range [...]bool{true, false} {
 		miss := Miss{Line: c.Line, Column: c.Column}
 		switch outcome := c.Outcome(truth); {
-		case c.Excluded || !c.Evaluated() && !truth:
+		case outcome.Excluded || !c.Evaluated() && !truth && !c.True.Excluded:
 			continue
 		case !c.Evaluated():
 			miss.Message = subject + " was never evaluated"
@@ -59,7 +59,7 @@ func (d *Decision) misses(index int) (misses []Miss) {
 			if outcome.Nearest != "" {
 				miss.Message += "; the nearest input gave " + outcome.Nearest
 			}
-		case outcome.CanShow && outcome.Shown == 0:
+		case c.Counts() && outcome.CanShow && outcome.Shown == 0:
 			miss.Message = fmt.Sprintf("%s was %t, but that never decided the result (MC/DC)", subject, truth)
 		default:
 			continue

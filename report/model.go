@@ -55,6 +55,8 @@ type File struct {
 	Switches  []*Switch
 	Variables []rundata.Variable
 	Totals    Totals
+
+	markers []marker
 }
 
 // Line is a line with code.
@@ -99,7 +101,6 @@ type Decision struct {
 type Condition struct {
 	rundata.Place
 	True, False Outcome
-	Excluded    bool
 }
 
 // Outcome is one of a condition's values.
@@ -109,7 +110,8 @@ type Outcome struct {
 	Shown   uint64
 	CanShow bool
 	// Nearest says how close test generation came to a value that was missed.
-	Nearest string
+	Nearest  string
+	Excluded bool
 }
 
 // Outcome returns the outcome for a value.
@@ -122,6 +124,11 @@ func (c *Condition) Outcome(truth bool) *Outcome {
 
 // Evaluated reports whether the condition has had any value.
 func (c *Condition) Evaluated() bool { return c.True.Hits+c.False.Hits > 0 }
+
+// Counts reports whether both outcomes count, as the measures of whole conditions need.
+func (c *Condition) Counts() bool { return !c.True.Excluded && !c.False.Excluded }
+
+func (c *Condition) exclude() { c.True.Excluded, c.False.Excluded = true, true }
 
 // Independent reports whether the condition meets MC/DC.
 func (c *Condition) Independent() bool { return c.True.Shown > 0 && c.False.Shown > 0 }

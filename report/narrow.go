@@ -64,8 +64,11 @@ func (l *loader) keepOnly(changes changes) {
 			kept := false
 			for i := range d.Conditions {
 				c := &d.Conditions[i]
-				c.Excluded = c.Excluded || !changed.touches(c.Line, c.Line)
-				kept = kept || changed.touches(c.Line, c.Line)
+				if changed.touches(c.Line, c.Line) {
+					kept = true
+				} else {
+					c.exclude()
+				}
 			}
 			return !kept
 		})

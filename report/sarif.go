@@ -34,8 +34,10 @@ type (
 		} `json:"properties"`
 	}
 	sarifRule struct {
-		ID   finding.Rule `json:"id"`
-		Help sarifMessage `json:"help"`
+		ID    finding.Rule `json:"id"`
+		Short sarifMessage `json:"shortDescription"`
+		Full  sarifMessage `json:"fullDescription"`
+		Help  sarifMessage `json:"help"`
 	}
 	sarifResult struct {
 		Rule       finding.Rule     `json:"ruleId"`
@@ -74,8 +76,10 @@ type (
 		Base string `json:"uriBaseId,omitempty"`
 	}
 	sarifRegion struct {
-		Line   int `json:"startLine"`
-		Column int `json:"startColumn,omitempty"`
+		Line      int `json:"startLine"`
+		Column    int `json:"startColumn"`
+		EndLine   int `json:"endLine"`
+		EndColumn int `json:"endColumn"`
 	}
 	sarifMessage struct {
 		Text string `json:"text"`
@@ -97,9 +101,17 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 		Results: mapped(r.Findings, r.sarifResult),
 	}
 	run.Tool.Driver.Name = "bist"
-	run.Tool.Driver.Rules = mapped(finding.Rules, func(info finding.RuleInfo) sarifRule { return sarifRule{info.Rule, sarifText(info.Hint)} })
+	run.Tool.Driver.Rules = mapped(finding.Rules, describeRule)
 	run.Properties.Totals = r.Totals.byKey()
 	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// GitHub's code scanning requires all three texts of a rule, and all four numbers of a region.
+func describeRule(info finding.RuleInfo) sarifRule {
+	return sarifRule{
+		ID: info.Rule, Short: sarifText(string(info.Rule)), Help: sarifText(info.Hint),
+		Full: sarifText("The code breaks the rule " + string(info.Rule) + ". Hint: " + info.Hint + "."),
+	}
 }
 
 func (r *Report) sarifResult(f Finding) sarifResult {
@@ -138,10 +150,9 @@ func (r *Report) sarifLocation(at finding.Position, message string) sarifLocatio
 	}
 	artifact.URI = address.String()
 	if line, known := r.sourceLine(at); known {
-		location.Physical.Region.Line = at.Line
-		if at.Column > 0 {
-			location.Physical.Region.Column = 1 + len(utf16.Encode([]rune(line[:min(at.Column-1, len(line))])))
-		}
+		columnAfter := func(text string) int { return 1 + len(utf16.Encode([]rune(text))) }
+		before := line[:min(max(at.Column-1, 0), len(line))]
+		location.Physical.Region = sarifRegion{at.Line, columnAfter(before), at.Line, columnAfter(line)}
 	}
 	return location
 }

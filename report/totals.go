@@ -76,25 +76,30 @@ type branch struct {
 	group     int // tells apart the conditions and switches of a file
 	hits      uint64
 	evaluated bool
+	excluded  *bool // in the model
 }
 
 // branches lists the file's outcomes that count. A switch's arms stand on the switch's line.
 func (f *File) branches() (all []branch) {
+	add := func(b branch) {
+		if !*b.excluded {
+			all = append(all, b)
+		}
+	}
 	group := 0
 	for _, d := range f.Decisions {
-		for _, c := range d.Conditions {
-			if group++; !c.Excluded {
-				all = append(all, branch{c.Line, group, c.True.Hits, c.Evaluated()}, branch{c.Line, group, c.False.Hits, c.Evaluated()})
-			}
+		for i := range d.Conditions {
+			c := &d.Conditions[i]
+			group++
+			add(branch{c.Line, group, c.True.Hits, c.Evaluated(), &c.True.Excluded})
+			add(branch{c.Line, group, c.False.Hits, c.Evaluated(), &c.False.Excluded})
 		}
 	}
 	for _, s := range f.Switches {
 		group++
 		evaluated := s.Evaluated()
-		for _, arm := range s.Arms {
-			if !arm.Excluded {
-				all = append(all, branch{s.Line, group, arm.Hits, evaluated})
-			}
+		for i, arm := range s.Arms {
+			add(branch{s.Line, group, arm.Hits, evaluated, &s.Arms[i].Excluded})
 		}
 	}
 	return all
@@ -127,7 +132,7 @@ func (f *File) tally() (t Totals) {
 	}
 	for _, d := range f.Decisions {
 		for _, c := range d.Conditions {
-			if c.Excluded {
+			if !c.Counts() {
 				continue
 			}
 			t[Conditions].count(c.True.Hits > 0 && c.False.Hits > 0)
