@@ -38,11 +38,13 @@ func main() {
 	flag.Parse()
 	var names []string
 	var compare func(name, ours, theirs string) error
+	build := buildAndRun
 	switch flag.Arg(0) {
 	case "agreement":
 		names, compare = []string{"zlib", "cjson"}, agreement
 	case "html":
-		names, compare = []string{"lua", "bzip2", "zlib", "sqlite"}, timeHTML
+		names, compare, build = []string{"lua", "bzip2", "zlib", "sqlite"}, timeHTML, buildOnce
+		fmt.Println("| Program | `bist report --format html` | `gcovr --html-details` | Share |\n|---|---|---|---|")
 	case "schemas":
 		fmt.Println(check(schemas()))
 	default:
@@ -52,8 +54,8 @@ func main() {
 		names = flag.Args()[1:]
 	}
 	for _, name := range names {
-		ours := check(buildAndRun(name, "bist", *bist+" cc --coverage-only gcc -O0 -w"))
-		theirs := check(buildAndRun(name, "gcov", "gcc --coverage -O0 -w"))
+		ours := check(build(name, "bist", *bist+" cc --coverage-only gcc -O0 -w"))
+		theirs := check(build(name, "gcov", "gcc --coverage -O0 -w"))
 		if err := compare(name, ours, theirs); err != nil {
 			log.Fatal(err)
 		}
@@ -79,16 +81,26 @@ func shell(dir, script string, env ...string) ([]byte, error) {
 	return out, nil
 }
 
+func folder(name, tool string) string { return filepath.Join(debian.Cache(), "coverage", tool, name) }
+
+// buildOnce keeps an earlier build and its data, unless this bist can no longer read them.
+func buildOnce(name, tool, compiler string) (string, error) {
+	if _, err := shell(folder(name, tool), `test -e has-run; test ! -d .bist || "$BIST" report`); err == nil {
+		return folder(name, tool), nil
+	}
+	return buildAndRun(name, tool, compiler)
+}
+
 func buildAndRun(name, tool, compiler string) (string, error) {
 	p, known := programs[name]
 	if !known {
 		return "", fmt.Errorf("there is no program %q", name)
 	}
-	dir := filepath.Join(debian.Cache(), "coverage", tool, name)
+	dir := folder(name, tool)
 	if err := debian.Copy(check(debian.Source(p.pkg)), dir); err != nil {
 		return "", err
 	}
-	_, err := shell(dir, p.script, "CC="+compiler, "WORKLOADS="+check(filepath.Abs("bench/workloads")))
+	_, err := shell(dir, p.script+"\ntouch has-run", "CC="+compiler, "WORKLOADS="+check(filepath.Abs("bench/workloads")))
 	return dir, err
 }
 
@@ -105,8 +117,8 @@ func timeHTML(name, ours, theirs string) error {
 		return time.Since(start).Seconds(), (used() - before).Seconds()
 	}
 	ourWall, ourCPU := seconds(ours, `"$BIST" report --format html`)
-	theirWall, theirCPU := seconds(theirs, "mkdir html; gcovr -j $(nproc) --gcov-ignore-parse-errors --html-details html/index.html")
-	fmt.Printf("%-7s bist %.2f s (%.2f s CPU), gcovr %.2f s (%.2f s CPU): ratio %.3f (%.3f)\n",
+	theirWall, theirCPU := seconds(theirs, "mkdir -p html; gcovr -j $(nproc) --gcov-ignore-parse-errors --html-details html/index.html")
+	fmt.Printf("| %s | %.2f (%.2f) | %.2f (%.2f) | %.3f (%.3f) |\n",
 		name, ourWall, ourCPU, theirWall, theirCPU, ourWall/theirWall, ourCPU/theirCPU)
 	return nil
 }

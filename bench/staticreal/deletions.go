@@ -3,86 +3,78 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
+	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"bist/preproc"
 	"bist/preproc/syntax"
 )
 
-// deletion is the initialiser of a local scalar: the bytes of a file from its = on.
+// deletion is the initialiser of a local variable: the bytes of a file from its = on.
 type deletion struct {
 	File, Function, Name string
 	Line, First, Last    int // of the declaration and of the function
 	Start, End           int32
+	List                 bool // it has braces
 }
 
-func (b *bench) candidates() (all []deletion, err error) {
-	for _, source := range b.sources {
-		unit, err := preproc.Load(context.Background(), preproc.Source{Path: source, Dir: b.original, Compiler: []string{"gcc"}, Flags: b.flags})
-		if err != nil {
-			return nil, err
+func (c *copyOf) candidates() (all []deletion) {
+	for _, source := range c.sources {
+		if !slices.Contains([]string{".", "src"}, filepath.Dir(source)) {
+			continue // a test
 		}
-		for _, f := range unit.Functions {
-			file, _ := filepath.Rel(b.original, unit.FileOf(f.Last).Path)
-			if filepath.Ext(file) != ".c" || filepath.Dir(file) != "." && filepath.Dir(file) != "src" {
-				continue // a header or a test
-			}
+		unit := c.load(source)
+		for _, f := range ownFunctions(unit) {
 			for _, s := range f.Locals {
 				if d, ok := deletionOf(unit, s); ok {
-					d.File, d.Function, d.First, d.Last = file, f.Symbol.Name, unit.Position(f.First).Line, unit.Position(f.Last).Line
+					d.File, d.Function, d.First, d.Last = source, f.Symbol.Name, unit.Position(f.First).Line, unit.Position(f.Last).Line
 					all = append(all, d)
 				}
 			}
 		}
 	}
-	return all, nil
+	return all
 }
 
 func deletionOf(unit *syntax.Unit, s *syntax.Symbol) (deletion, bool) {
-	if s.Storage != syntax.Local || !s.Type.IsScalar() || s.Type.Const || len(s.Declarators) != 1 {
+	if s.Storage != syntax.Local || s.Type.Const || len(s.Declarators) != 1 || s.Declarators[0].Init == nil {
 		return deletion{}, false
 	}
-	d := s.Declarators[0]
-	name, sign, end := unit.Tokens[d.Name], unit.Tokens[d.Name+1], unit.Tokens[d.Last+1]
-	if d.Init == nil || d.Init.Kind == syntax.InitList || sign.Text != "=" || name.Expanded || sign.Expanded || end.Expanded || sign.End == 0 ||
+	d, at := s.Declarators[0], s.Declarators[0].Name+1
+	list := d.Init.Kind == syntax.InitList
+	if list && unit.Tokens[at].Text == "[" && unit.Tokens[at+2].Text == "]" {
+		at += 3
+	}
+	name, sign, end := unit.Tokens[d.Name], unit.Tokens[at], unit.Tokens[d.Last+1]
+	if sign.Text != "=" || name.Expanded || sign.Expanded || end.Expanded || sign.End == 0 ||
 		end.Offset <= sign.Offset || bytes.ContainsRune(unit.FileOf(d.Name).Text[sign.Offset:end.Offset], '#') {
 		return deletion{}, false
 	}
-	return deletion{Name: s.Name, Line: int(name.Line), Start: sign.Offset, End: end.Offset}, true
+	return deletion{Name: s.Name, Line: int(name.Line), Start: sign.Offset, End: end.Offset, List: list}, true
 }
 
-// rewrite puts the program's files back as they were, but for what edit makes of each initialiser.
-func (b *bench) rewrite(deletions []deletion, edit func(i int, initialiser []byte) []byte) error {
-	order := make([]int, len(deletions))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(deletions[j].Start, deletions[i].Start) })
-	texts := map[string][]byte{}
-	for _, i := range order {
-		d := deletions[i]
-		if texts[d.File] == nil {
-			text, err := os.ReadFile(filepath.Join(b.original, d.File))
-			if err != nil {
-				return err
-			}
-			texts[d.File] = text
-		}
-		text := texts[d.File]
-		texts[d.File] = slices.Concat(text[:d.Start], edit(i, text[d.Start:d.End]), text[d.End:])
-	}
-	for file, text := range texts {
-		if err := os.WriteFile(filepath.Join(b.dir, file), text, 0o666); err != nil {
-			return err
+// edited returns a file as it was, but for what edit makes of its initialisers among some deletions.
+func (c *copyOf) edited(file string, deletions []deletion, edit func(d deletion, initialiser []byte) []byte) []byte {
+	original, at := c.originalText(file), int32(0)
+	var text []byte
+	for _, d := range slices.SortedFunc(slices.Values(deletions), func(a, b deletion) int { return cmp.Compare(a.Start, b.Start) }) {
+		if d.File == file {
+			text, at = append(append(text, original[at:d.Start]...), edit(d, original[d.Start:d.End])...), d.End
 		}
 	}
-	return nil
+	return append(text, original[at:]...)
+}
+
+// without returns a file with some initialisers blanked.
+func (c *copyOf) without(file string, deletions []deletion) []byte {
+	return c.edited(file, deletions, func(_ deletion, initialiser []byte) []byte {
+		blank(initialiser)
+		return initialiser
+	})
 }
 
 // chooser lets one test-mode build serve for all deletions: the environment says which initialiser is skipped.
@@ -92,65 +84,56 @@ __attribute__((constructor)) static void choose(void) { if (getenv("DELETED")) d
 `
 
 // confirm returns the deletions with which the workload uses an unset value.
-func (b *bench) confirm(tried []deletion) (confirmed []deletion, err error) {
-	err = cmp.Or(
-		b.rewrite(tried, func(i int, initialiser []byte) []byte {
-			return fmt.Appendf(nil, ", *spare%d = deleted == %d ? 0 : (%s %s, (void *)0)", i, i, tried[i].Name, initialiser)
-		}),
-		os.WriteFile(filepath.Join(b.dir, "chooser.c"), []byte(chooser), 0o666),
-		os.WriteFile(filepath.Join(b.dir, "chooser.h"), []byte("extern int deleted;\n"), 0o666))
-	if err != nil {
-		return nil, err
+func (c *copyOf) confirm(tried []deletion) (confirmed []deletion) {
+	defer c.restore()
+	for _, source := range c.sources {
+		c.write(source, c.edited(source, tried, func(d deletion, initialiser []byte) []byte {
+			assignment := d.Name + string(initialiser)
+			if d.List {
+				assignment = fmt.Sprintf("__builtin_memcpy((void *)&%[1]s, &(__typeof__(%[1]s))%s, sizeof %[1]s)", d.Name, initialiser[1:])
+			}
+			return fmt.Appendf(nil, ", *spare%d = deleted == %[1]d ? 0 : (%s, (void *)0)", slices.Index(tried, d), assignment)
+		}))
 	}
-	build := slices.Concat([]string{b.bist, "cc", "-w", "-include", "chooser.h", "-o", "prog", "chooser.c"}, b.flags, b.sources, []string{"-lm"})
-	if output, err := b.command(build...).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, output)
+	c.write("chooser.c", []byte(chooser))
+	c.write("chooser.h", []byte("extern int deleted;\n"))
+	workloads := check(filepath.Abs("bench/staticreal/workloads"))
+	build := slices.Concat([]string{*bist, "cc", "-w", "-include", "chooser.h", "-o", "prog", "chooser.c"}, c.flags, c.sources)
+	if c.driver != "" {
+		build = append(build, filepath.Join(workloads, c.driver))
 	}
-	workloads, err := filepath.Abs("bench/staticreal/workloads")
-	if err != nil {
-		return nil, err
+	if output, err := c.command(append(build, "-lm")...).CombinedOutput(); err != nil {
+		log.Fatalf("%s: %v\n%s", c.name, err, output)
 	}
 	for i := -1; i < len(tried); i++ {
-		run := b.command("sh", "-c", "ulimit -t 2; ulimit -f 100000; "+b.workload)
-		run.Env = append(os.Environ(), fmt.Sprint("DELETED=", i), "WORKLOADS="+workloads)
+		run := c.command("sh", "-c", "ulimit -t 1; ulimit -f 100000; "+c.workload)
+		run.Env = append(run.Env, fmt.Sprint("DELETED=", i), "WORKLOADS="+workloads)
 		var stderr bytes.Buffer
 		run.Stderr = &stderr
 		err := run.Run()
 		switch faulty := bytes.Contains(stderr.Bytes(), []byte("[uninitialized]")); {
 		case i < 0 && (faulty || err != nil):
-			return nil, fmt.Errorf("the workload fails with nothing deleted:\n%s", &stderr)
+			log.Fatalf("%s: the workload fails with nothing deleted:\n%s", c.name, &stderr)
 		case faulty:
 			confirmed = append(confirmed, tried[i])
 		}
 	}
-	return confirmed, nil
+	return confirmed
 }
 
-// plantFaults leaves the program's copy with confirmed deletions, at most one in each function, and returns them.
-func (b *bench) plantFaults() ([]deletion, error) {
-	var confirmed []deletion
-	saved := filepath.Join(b.work, fmt.Sprintf("%s-%d-%d.json", b.name, b.seed, b.tries))
-	if text, err := os.ReadFile(saved); err != nil || json.Unmarshal(text, &confirmed) != nil {
-		all, err := b.candidates()
-		if err != nil {
-			return nil, err
-		}
-		rand.New(rand.NewPCG(b.seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-		if confirmed, err = b.confirm(all[:min(len(all), b.tries)]); err != nil {
-			return nil, err
-		}
-		text, _ := json.Marshal(confirmed)
-		if err := cmp.Or(os.WriteFile(saved, text, 0o666), b.open(b.program)); err != nil {
-			return nil, err
-		}
+// faults returns confirmed deletions, at most one in each function. They are kept for the next run with the same seed.
+func (c *copyOf) faults() (faults []deletion) {
+	saved := filepath.Join(*work, fmt.Sprintf("%s-faults-%d-%d.json", c.name, *seed, *tries))
+	if text, err := os.ReadFile(saved); err == nil && json.Unmarshal(text, &faults) == nil {
+		return faults
 	}
-	var faults []deletion
-	for _, d := range confirmed {
-		if len(faults) < b.most && !slices.ContainsFunc(faults, func(f deletion) bool { return f.File == d.File && f.First == d.First }) {
+	all := c.candidates()
+	rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	for _, d := range c.confirm(all[:min(len(all), *tries)]) {
+		if !slices.ContainsFunc(faults, func(f deletion) bool { return f.File == d.File && f.First == d.First }) {
 			faults = append(faults, d)
 		}
 	}
-	return faults, b.rewrite(faults, func(_ int, initialiser []byte) []byte {
-		return bytes.Repeat([]byte("\n"), bytes.Count(initialiser, []byte("\n")))
-	})
+	must(os.WriteFile(saved, check(json.Marshal(faults)), 0o666))
+	return faults
 }

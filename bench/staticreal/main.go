@@ -1,13 +1,12 @@
-// Command staticreal measures the static checks on real programs, beside their peers.
+// Command staticreal measures the static checks on real programs, beside their peers; see static.mk.
 //
-// It deletes initialisers at random, keeps the deletions that a test-mode run confirms as faults, applies one in each
-// function, and counts how many of them each tool reports and how much CPU time it takes. With -findings it prints
-// what bist says of the programs as they are.
+//	findings   prints what bist says of the programs as they are
+//	deletions  deletes initialisers at random, and counts the confirmed faults that each tool reports
+//	speed      prints the tables of time and memory
 package main
 
 import (
 	"flag"
-	"fmt"
 	"io/fs"
 	"log"
 	"os"
@@ -25,86 +24,105 @@ type program struct {
 	patterns  []string
 	except    []string
 	flags     []string
-	// workload is a shell command, run in the program's folder; $WORKLOADS is our own.
-	workload string
+	// workload is a shell command, run in the program's folder; $WORKLOADS is our own. A library's driver is there too.
+	workload, driver string
 }
 
 var programs = []program{
-	{"lua", "lua5.4", []string{"src/*.c"}, []string{"luac.c"}, nil, `./prog "$WORKLOADS/short.lua"`},
-	{"zlib", "zlib", []string{"*.c", "test/example.c"}, nil, []string{"-I.", "-DHAVE_UNISTD_H"}, `./prog`},
-	{"bzip2", "bzip2", []string{"*.c"}, []string{"bzip2recover.c", "dlltest.c", "mk251.c", "spewG.c", "unzcrash.c"}, nil,
-		`cp bzlib.c text && ./prog -f text && ./prog -t text.bz2 && ./prog -df text.bz2 && ./prog <LICENSE | ./prog -ds`},
-	{"cjson", "cjson", []string{"*.c"}, nil, nil, `./prog`},
-	{"sqlite", "sqlite3", []string{"*.c"}, nil, nil, `rm -f db* && ./prog db <"$WORKLOADS/short.sql"`},
+	{name: "lua", pkg: "lua5.4", patterns: []string{"src/*.c"}, except: []string{"luac.c"}, workload: `./prog "$WORKLOADS/short.lua"`},
+	{name: "zlib", pkg: "zlib", patterns: []string{"*.c", "test/example.c"}, flags: []string{"-I.", "-DHAVE_UNISTD_H"}, workload: `./prog`},
+	{
+		name: "bzip2", pkg: "bzip2", patterns: []string{"*.c"}, except: []string{"bzip2recover.c", "dlltest.c", "mk251.c", "spewG.c", "unzcrash.c"},
+		workload: `cp bzlib.c text && ./prog -f text && ./prog -t text.bz2 && ./prog -df text.bz2 && ./prog <LICENSE | ./prog -ds`,
+	},
+	{name: "cjson", pkg: "cjson", patterns: []string{"cJSON*.c"}, flags: []string{"-I."}, workload: `./prog`, driver: "short.c"},
+	{name: "sqlite", pkg: "sqlite3", patterns: []string{"*.c"}, workload: `rm -f db* && ./prog db <"$WORKLOADS/short.sql"`},
 }
 
-// bench is one program's copy, and the settings of the run.
-type bench struct {
+var (
+	bist  = flag.String("bist", "bist", "the bist to measure")
+	work  = flag.String("dir", filepath.Join(debian.Cache(), "static"), "the folder to work in")
+	seed  = flag.Uint64("seed", 1, "the random seed")
+	tries = flag.Int("tries", 700, "how many deletions to try in each program")
+	limit = flag.Duration("limit", 0, "a peer's CPU time: for one file (default 15s), or with speed for one program (default 40s)")
+	only  = flag.String("programs", "", "only these programs, separated by commas")
+	tools = flag.String("tools", "", "only these tools")
+)
+
+// copyOf is a program's copy.
+type copyOf struct {
 	program
-	bist, work, original, dir string
-	sources                   []string
-	seed                      uint64
-	tries, most               int
-	limit                     time.Duration
+	original, dir string
+	sources       []string
 }
 
-func (b *bench) open(p program) (err error) {
-	b.program, b.dir, b.sources = p, filepath.Join(b.work, p.name), nil
-	if b.original, err = debian.Source(p.pkg); err != nil {
-		return err
-	}
+func (p program) open() *copyOf {
+	c := &copyOf{program: p, original: check(debian.Source(p.pkg)), dir: filepath.Join(*work, p.name)}
 	for _, pattern := range p.patterns {
-		matches, err := fs.Glob(os.DirFS(b.original), pattern)
-		if err != nil {
-			return err
-		}
-		b.sources = append(b.sources, matches...)
+		c.sources = append(c.sources, check(fs.Glob(os.DirFS(c.original), pattern))...)
 	}
-	b.sources = slices.DeleteFunc(b.sources, func(path string) bool { return slices.Contains(p.except, filepath.Base(path)) })
-	return debian.Copy(b.original, b.dir)
+	c.sources = slices.DeleteFunc(c.sources, func(path string) bool { return slices.Contains(p.except, filepath.Base(path)) })
+	c.restore()
+	return c
 }
 
-func (b *bench) command(words ...string) *exec.Cmd {
+func (c *copyOf) restore() { must(debian.Copy(c.original, c.dir)) }
+
+func (c *copyOf) originalText(file string) []byte {
+	return check(os.ReadFile(filepath.Join(c.original, file)))
+}
+
+func (c *copyOf) write(file string, text []byte) {
+	must(os.WriteFile(filepath.Join(c.dir, file), text, 0o666))
+}
+
+func (c *copyOf) command(words ...string) *exec.Cmd {
 	command := exec.Command(words[0], words[1:]...)
-	command.Dir = b.dir
+	command.Dir, command.Env = c.dir, append(os.Environ(), "LC_ALL=C")
 	return command
 }
 
-func main() {
-	var b bench
-	flag.StringVar(&b.bist, "bist", "bist", "the bist to measure")
-	flag.StringVar(&b.work, "dir", filepath.Join(debian.Cache(), "static"), "the folder to work in")
-	flag.Uint64Var(&b.seed, "seed", 1, "the random seed")
-	flag.IntVar(&b.tries, "tries", 400, "how many deletions to try in each program")
-	flag.IntVar(&b.most, "most", 100, "how many confirmed deletions to keep in each program")
-	flag.DurationVar(&b.limit, "limit", 5*time.Minute, "the CPU time that a tool may take on one file")
-	only, tools := flag.String("programs", "", "only these programs, separated by commas"), flag.String("tools", "", "only these tools")
-	findings := flag.Bool("findings", false, "print bist's findings on the unchanged programs instead")
-	flag.Parse()
-	chosen := func(list, name string) bool { return list == "" || slices.Contains(strings.Split(list, ","), name) }
-	if path, err := exec.LookPath(b.bist); err == nil {
-		b.bist, _ = filepath.Abs(path)
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
 	}
-	for _, p := range programs {
-		if !chosen(*only, p.name) {
-			continue
+}
+
+func check[T any](value T, err error) T {
+	must(err)
+	return value
+}
+
+func chosen(list, name string) bool {
+	return list == "" || slices.Contains(strings.Split(list, ","), name)
+}
+
+func limitOr(usual time.Duration) time.Duration {
+	if *limit == 0 {
+		return usual
+	}
+	return *limit
+}
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	*bist = check(filepath.Abs(check(exec.LookPath(*bist))))
+	selected := slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return !chosen(*only, p.name) })
+	switch flag.Arg(0) {
+	case "findings":
+		for _, p := range selected {
+			c := p.open()
+			log.Printf("== %s\n%s", p.name, c.runBist(c.sources...).output)
 		}
-		if err := b.open(p); err != nil {
-			log.Fatal(err)
+	case "deletions":
+		for _, p := range selected {
+			p.open().countFound()
 		}
-		if *findings {
-			output, _ := b.command(slices.Concat([]string{b.bist, "check"}, b.flags, b.sources)...).CombinedOutput()
-			fmt.Printf("== %s\n%s", p.name, output)
-			continue
-		}
-		faults, err := b.plantFaults()
-		if err != nil {
-			log.Fatalf("%s: %v", p.name, err)
-		}
-		for _, t := range analysers {
-			if chosen(*tools, t.name) {
-				b.measure(t, faults)
-			}
-		}
+	case "speed":
+		printSpeed(selected)
+		printScaling()
+	default:
+		log.Fatal("usage: staticreal [FLAGS] findings|deletions|speed")
 	}
 }

@@ -2,100 +2,72 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
+	"log"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 )
 
-type analyser struct {
-	name  string
-	words []string // before the flags and one file; bist has none, and gets all files at once
-	// function is the flag that confines it to one function, for a file that takes it too long.
-	function string
-}
-
-var analysers = []analyser{
-	{name: "bist"},
-	{name: "gcc", words: strings.Fields("gcc -O2 -Wall -Wextra -S -o /dev/null")},
-	{name: "fanalyzer", words: strings.Fields("gcc -Wall -fanalyzer -S -o /dev/null")},
-	{name: "clang", words: strings.Fields("clang --analyze --analyzer-output text -o /dev/null"), function: "-analyze-function="},
-	{name: "cppcheck", words: strings.Fields("cppcheck -q --enable=warning --template=gcc --max-configs=1")},
+// peer is another tool, which takes one file at a time.
+type peer struct {
+	name, command string
+	// quick marks one that needs no limit.
+	quick bool
 }
 
 var (
-	diagnosticLine = regexp.MustCompile(`(?m)^(\S+?):(\d+):\d+: (warning|error|note): (.*)$`)
-	aboutUnset     = regexp.MustCompile(`(?i)uninit|garbage|undefined (pointer )?value`)
+	fanalyzer = peer{name: "fanalyzer", command: "gcc -Wall -fanalyzer -S -o /dev/null"}
+	clang     = peer{name: "clang", command: "clang --analyze --analyzer-output text -o /dev/null"}
+	peers     = []peer{
+		{name: "gcc", command: "gcc -O2 -Wall -Wextra -fkeep-static-functions -S -o /dev/null", quick: true},
+		fanalyzer, clang,
+		{name: "cppcheck", command: "cppcheck -q --enable=warning --template=gcc --max-configs=1"},
+	}
 )
 
-type cost struct {
+// outcome is what came of running a tool.
+type outcome struct {
+	output    string
 	cpu       time.Duration
-	kilobytes int64
+	megabytes int64
+	status    int
+	stopped   bool // by a limit
 }
 
-// run returns what a tool prints, and whether it finished within the limit.
-func (b *bench) run(total *cost, words ...string) (string, bool) {
-	script := fmt.Sprintf(`ulimit -t %d; ulimit -v 8000000; exec "$@"`, int(b.limit.Seconds()))
-	command := b.command(slices.Concat([]string{"sh", "-c", script, "sh"}, words)...)
-	command.Env = append(os.Environ(), "LC_ALL=C")
+const noLimit = time.Hour
+
+func (c *copyOf) run(limit time.Duration, words ...string) outcome {
+	script := fmt.Sprintf(`ulimit -t %.0f; ulimit -d 8000000; exec "$@"`, math.Ceil(limit.Seconds()))
+	command := c.command(slices.Concat([]string{"sh", "-c", script, "sh"}, words)...)
 	output, _ := command.CombinedOutput()
-	cpu := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	total.cpu += cpu
-	total.kilobytes = max(total.kilobytes, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	state := command.ProcessState
+	o := outcome{
+		output: string(output), cpu: state.UserTime() + state.SystemTime(),
+		megabytes: state.SysUsage().(*syscall.Rusage).Maxrss >> 10, status: state.ExitCode(),
+	}
 	// The kernel's limit and this figure come from different clocks, so a failure anywhere near the limit counts.
-	stopped := !command.ProcessState.Success() && (cpu > b.limit*3/4 || strings.Contains(string(output), "out of memory"))
-	return string(output), !stopped
+	o.stopped = o.status != 0 && (o.cpu > limit*3/4 || strings.Contains(o.output, "out of memory"))
+	return o
 }
 
-func (b *bench) measure(t analyser, faults []deletion) {
-	var total cost
-	var output, remark string
-	ours, oneByOne := t.words == nil, b.sources
-	if ours {
-		oneByOne = nil
-		output, _ = b.run(&total, slices.Concat([]string{b.bist, "check"}, b.flags, b.sources)...)
+func (c *copyOf) runBist(files ...string) outcome {
+	o := c.run(noLimit, slices.Concat([]string{*bist, "check"}, c.flags, files)...)
+	if o.status != 0 && o.status != 1 {
+		log.Fatalf("bist fails on %s:\n%s", c.name, o.output)
 	}
-	for _, source := range oneByOne {
-		words := slices.Concat(t.words, b.flags, []string{source})
-		printed, finished := b.run(&total, words...)
-		if output += printed; finished {
-			continue
-		}
-		remark += ", stopped on " + source
-		for _, f := range faults {
-			if f.File == source && t.function != "" {
-				printed, _ = b.run(&cost{}, append(words, "-Xclang", t.function+f.Function)...)
-				output += printed
-			}
-		}
-	}
-	lines := diagnosticLine.FindAllStringSubmatch(output, -1)
-	missed := slices.DeleteFunc(slices.Clone(faults), func(f deletion) bool { return reports(lines, f) })
-	fmt.Printf("%-7s %-10s found %3d of %3d, %7.2f s of CPU, %5d MB%s\n",
-		b.name, t.name, len(faults)-len(missed), len(faults), total.cpu.Seconds(), total.kilobytes>>10, remark)
-	for _, f := range missed {
-		if ours {
-			fmt.Printf("        missed %s:%d %s in %s\n", f.File, f.Line, f.Name, f.Function)
-		}
-	}
+	return o
 }
 
-// reports tells whether a tool speaks of an unset value in a fault's function, or with a note at its declaration.
-func reports(lines [][]string, f deletion) bool {
-	relevant := false
-	for _, match := range lines {
-		line, _ := strconv.Atoi(match[2])
-		isNote := match[3] == "note"
-		if !isNote {
-			relevant = aboutUnset.MatchString(match[4])
-		}
-		if relevant && filepath.Base(match[1]) == filepath.Base(f.File) && (line == f.Line || !isNote && f.First <= line && line <= f.Last) {
-			return true
-		}
+// runPeer ends the benchmark if the peer rejects a file, which would otherwise count against it.
+func (c *copyOf) runPeer(p peer, limit time.Duration, file string) outcome {
+	if p.quick {
+		limit = noLimit
 	}
-	return false
+	o := c.run(limit, slices.Concat(strings.Fields(p.command), c.flags, []string{file})...)
+	if o.status != 0 && !o.stopped || strings.Contains(o.output, "[syntaxError]") || strings.Contains(o.output, "[unknownMacro]") {
+		log.Fatalf("%s fails on %s:\n%s", p.name, file, o.output[max(len(o.output)-2000, 0):])
+	}
+	return o
 }
