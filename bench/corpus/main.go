@@ -15,12 +15,13 @@ import (
 	"strings"
 	"time"
 
+	"bist/bench/corpus/recipes"
 	"bist/bench/debian"
 )
 
 type corpus struct {
-	bist, workloads string
-	jobs            int
+	bist string
+	jobs int
 }
 
 func main() {
@@ -35,10 +36,8 @@ func main() {
 	flag.Parse()
 	log.SetFlags(0)
 	list := func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == ',' }) }
-	top, err := filepath.Abs("bench")
-	if err == nil {
-		c.bist, err = filepath.Abs(c.bist)
-	}
+	var err error
+	c.bist, err = filepath.Abs(c.bist)
 	if err == nil && *newest {
 		var gcc string
 		gcc, err = newestGCC()
@@ -47,15 +46,14 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	c.workloads = filepath.Join(top, "workloads")
-	recipes, err := readRecipes(filepath.Join(top, "corpus", "recipes"), list(*programs))
+	chosen, err := recipes.Read(list(*programs)...)
 	if err != nil {
 		log.Fatal(err)
 	}
 	failed := 0
-	for _, r := range recipes {
-		if missing := r.missing(); len(missing) > 0 {
-			fmt.Printf("FAIL %s needs: apt-get install %s\n", r.name, strings.Join(missing, " "))
+	for _, r := range chosen {
+		if missing := r.Missing(); len(missing) > 0 {
+			fmt.Printf("FAIL %s needs: apt-get install %s\n", r.Name, strings.Join(missing, " "))
 			failed++
 			continue
 		}
@@ -67,7 +65,7 @@ func main() {
 				verdict, summary = "FAIL", strings.ReplaceAll(err.Error(), "\n", "\n    ")
 				failed++
 			}
-			fmt.Printf("%s %-10s %-6s %s -O%s (%.0f s): %s\n", verdict, r.name, t.way, t.compiler, t.opt, time.Since(start).Seconds(), summary)
+			fmt.Printf("%s %-10s %-6s %s -O%s (%.0f s): %s\n", verdict, r.Name, t.Way, t.Compiler, t.Level, time.Since(start).Seconds(), summary)
 		}
 	}
 	if failed > 0 {
@@ -75,17 +73,17 @@ func main() {
 	}
 }
 
-func (c *corpus) trials(r recipe, compilers, levels, ways []string) (all []trial) {
-	if !r.hasTree {
-		return []trial{{c, r, "cc", compilers[0], levels[len(levels)-1]}}
+func (c *corpus) trials(r recipes.Recipe, compilers, levels, ways []string) (all []trial) {
+	if !r.HasTree {
+		compilers, levels, ways = compilers[:1], levels[len(levels)-1:], []string{"cc"}
 	}
 	for _, compiler := range compilers {
 		for _, level := range levels {
 			for _, way := range ways {
-				if scripts[way] == "" {
+				if recipes.Scripts[way] == "" {
 					log.Fatalf("there is no way %q", way)
 				}
-				all = append(all, trial{c, r, way, compiler, level})
+				all = append(all, trial{recipes.Build{Recipe: r, Way: way, Compiler: compiler, Level: level, Bist: c.bist, Jobs: c.jobs}})
 			}
 		}
 	}

@@ -7,99 +7,35 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 
-	"bist/bench/debian"
+	"bist/bench/corpus/recipes"
 	"bist/internal/datadir"
 	"bist/internal/finding"
-	"bist/internal/toolcache"
 	"bist/report"
 )
 
-// trial is one build of one program.
-type trial struct {
-	*corpus
-	recipe             recipe
-	way, compiler, opt string
-}
-
-func (t trial) dir() string {
-	compiler := strings.Trim(strings.ReplaceAll(t.compiler, "/", "-"), "-")
-	return filepath.Join(debian.Cache(), "trials", t.recipe.name, fmt.Sprintf("%s-%s-O%s", t.way, compiler, t.opt))
-}
-
-// scripts holds the steps of each way to build. Those of check come last, and alone write to standard output.
-var scripts = map[string]string{
-	"plain":  `{ configure; build; } >&2; check`,
-	"cc":     `CC="bist cc $CC"; { configure; build; } >&2; check`,
-	"tree":   `{ instrument; cd bist-out; configure; CC="$CC -DBIST_TEST"; CFLAGS="$CFLAGS -DBIST_TEST"; build; } >&2; check`,
-	"normal": `{ instrument; cd bist-out; configure; build; } >&2`,
-}
-
-// execute builds and tests in a fresh copy. It leaves the output and the log beside the copy.
-func (t trial) execute() error {
-	source, err := debian.Source(t.recipe.name)
-	if err == nil {
-		err = debian.Copy(source, t.dir())
-	}
-	if err != nil {
-		return err
-	}
-	command := exec.Command("sh", "-ec", `exec 2>"$PWD.log" >"$PWD.out"; configure() { :; }; . "$0"
-		[ ! -f "${0%.sh}.toml" ] || cp "${0%.sh}.toml" bist.toml; `+scripts[t.way], t.recipe.path)
-	command.Dir = t.dir()
-	command.Env = append(command.Environ(), "CC="+t.compiler, "CFLAGS=-O"+t.opt, "WORKLOADS="+t.workloads, fmt.Sprint("JOBS=", t.jobs),
-		fmt.Sprint("MAKEFLAGS=-j", t.jobs), "PATH="+filepath.Dir(t.bist)+":"+os.Getenv("PATH"), "LC_ALL=C")
-	if err := command.Run(); err != nil {
-		return fmt.Errorf("failed (%w): see %s.log", err, t.dir())
-	}
-	return nil
-}
-
-// reference makes the plain build, unless this recipe has made it before.
-func (t trial) reference() (trial, error) {
-	t.way = "plain"
-	text, err := os.ReadFile(t.recipe.path)
-	if err != nil {
-		return t, err
-	}
-	workloads, _ := filepath.Glob(filepath.Join(t.workloads, "*"))
-	for _, path := range workloads {
-		if bytes.Contains(text, []byte(filepath.Base(path))) {
-			workload, _ := os.ReadFile(path)
-			text = append(text, workload...)
-		}
-	}
-	done := filepath.Join(t.dir(), "done-"+toolcache.Key(string(text), toolcache.ProgramStamp(t.compiler)))
-	if _, err := os.Stat(done); err == nil {
-		return t, nil
-	}
-	if err := t.execute(); err != nil {
-		return t, fmt.Errorf("the plain build %w", err)
-	}
-	return t, os.WriteFile(done, nil, 0o666)
-}
+// trial is a build to be judged.
+type trial struct{ recipes.Build }
 
 // judge makes the build, and says what it showed.
 func (t trial) judge() (string, error) {
-	plain, err := t.reference()
+	plain, err := t.Reference()
 	if err != nil {
 		return "", err
 	}
-	failure := t.execute()
-	if t.way == "normal" && failure == nil {
-		return sameObjects(plain.dir(), filepath.Join(t.dir(), "bist-out"))
+	failure := t.Execute()
+	if t.Way == "normal" && failure == nil {
+		return sameObjects(plain.Dir(), filepath.Join(t.Dir(), "bist-out"))
 	}
 	summary, err := t.findings()
 	if err := errors.Join(failure, err, t.wholeWasChecked()); err != nil {
 		return "", err
 	}
-	want, _ := os.ReadFile(plain.dir() + ".out")
-	if got, _ := os.ReadFile(t.dir() + ".out"); len(want) == 0 || !bytes.Equal(got, want) {
-		return "", fmt.Errorf("the output differs: diff %s.out %s.out", plain.dir(), t.dir())
+	want, _ := os.ReadFile(plain.Dir() + ".out")
+	if got, _ := os.ReadFile(t.Dir() + ".out"); len(want) == 0 || !bytes.Equal(got, want) {
+		return "", fmt.Errorf("the output differs: diff %s.out %s.out", plain.Dir(), t.Dir())
 	}
 	return summary, nil
 }
@@ -107,7 +43,7 @@ func (t trial) judge() (string, error) {
 var uncheckedPattern = regexp.MustCompile(`.*(bist cannot read|a fault in bist itself|compiled without checks).*`)
 
 func (t trial) wholeWasChecked() error {
-	log, err := os.ReadFile(t.dir() + ".log")
+	log, err := os.ReadFile(t.Dir() + ".log")
 	if lines := uncheckedPattern.FindAll(log, 5); lines != nil {
 		return errors.New(string(bytes.Join(lines, []byte("\n"))))
 	}
@@ -116,7 +52,7 @@ func (t trial) wholeWasChecked() error {
 
 // findings reads the run data as "bist report" does in the project's top folder. An error that a run raised fails.
 func (t trial) findings() (string, error) {
-	r, err := report.Load(context.Background(), report.Options{Root: t.dir(), Dirs: datadir.Find(t.dir())})
+	r, err := report.Load(context.Background(), report.Options{Root: t.Dir(), Dirs: datadir.Find(t.Dir())})
 	if err != nil {
 		return "", err
 	}

@@ -30,25 +30,38 @@ func main() {
 	flag.StringVar(&b.workloads, "workloads", "bench/workloads", "the folder of our workloads")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each program, of which the fastest counts")
 	flag.BoolVar(&b.rebuild, "rebuild", false, "build and time all builds again, as published figures need")
-	programNames := flag.String("programs", "", "only these, with commas: lua,bzip2,zlib,sqlite,cjson,allocation,strings,threads")
+	programNames := flag.String("programs", "", "only these programs, or these inputs of -only commands, with commas")
+	untuned := flag.Bool("packages", false, "take ten packages of the corpus, instead of the programs that bist was tuned on")
 	peerNames := flag.String("peers", "", "only these, beside plain: bist,asan,stack,gcov,bist-coverage")
-	only := flag.String("only", "", "instrument or run: only that half")
+	only := flag.String("only", "", "instrument or run: only that half; commands: each command on inputs of three sizes instead")
 	flag.Parse()
 	log.SetFlags(0)
-	chosenPrograms := choose(programs, *programNames, func(p program) string { return p.name })
-	if *peerNames != "" {
-		*peerNames += ",plain"
-	}
-	chosenPeers := choose(peers, *peerNames, func(p peer) string { return p.name })
 	var err error
 	if b.bist, err = filepath.Abs(b.bist); err == nil {
 		b.workloads, err = filepath.Abs(b.workloads)
 	}
-	if err == nil && *only != "run" {
-		err = b.timeInstrumenting(chosenPrograms)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if *only == "commands" {
+		if err := b.timeCommands(choose(inputs, *programNames, func(in input) string { return in.name })); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	programs := tuned
+	if *untuned {
+		programs = packages
+	}
+	programs = choose(programs, *programNames, func(p program) string { return p.name })
+	if *peerNames != "" {
+		*peerNames += ",plain"
+	}
+	if *only != "run" {
+		err = b.timeInstrumenting(programs)
 	}
 	if err == nil && *only != "instrument" {
-		err = b.timeRunning(chosenPrograms, chosenPeers)
+		err = b.timeRunning(programs, choose(peers, *peerNames, func(p peer) string { return p.name }))
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -14,6 +14,7 @@ import (
 
 	"bist/bench/debian"
 	"bist/internal/toolcache"
+	"bist/preproc/cflags"
 )
 
 // sample is one program, built by one peer.
@@ -25,6 +26,12 @@ type sample struct {
 
 // timeRunning builds each program with each peer, and runs the builds in turns, so that all meet the same noise.
 func (b *bench) timeRunning(chosen []program, ways []peer) error {
+	if err := os.MkdirAll(documents(), 0o777); err != nil {
+		return err
+	}
+	if _, _, err := measure(commandIn(documents(), "", "awk", "-f", filepath.Join(b.workloads, "documents.awk"))); err != nil {
+		return err
+	}
 	samples := make([][]*sample, len(chosen))
 	for i, p := range chosen {
 		for _, way := range ways {
@@ -57,6 +64,8 @@ func (b *bench) timeRunning(chosen []program, ways []peer) error {
 	}
 	return nil
 }
+
+func documents() string { return filepath.Join(debian.Cache(), "speed", "documents") }
 
 func printRatios(title string, chosen []program, ways []peer, samples [][]*sample, of func(*sample) float64) {
 	var names []string
@@ -95,11 +104,12 @@ func (b *bench) build(p program, way peer) (*sample, error) {
 		return nil, err
 	}
 	s := &sample{dir: filepath.Join(debian.Cache(), "speed", p.name+"-"+way.name+"-"+filepath.Base(b.compiler)+"-O"+b.optimization)}
-	compiler := slices.Concat([]string{b.compiler, "-O" + b.optimization, "-w"}, way.flags, p.flags)
+	compiler := slices.Concat([]string{b.compiler, "-O" + b.optimization, "-w"}, way.flags, cflags.Parse(p.flags).SourceFlags())
 	identity := append([]string{toolcache.ProgramStamp(b.compiler)}, compiler...)
 	if way.bist != nil {
 		compiler = slices.Concat([]string{b.bist}, way.bist, compiler)
-		identity = append(identity, toolcache.ProgramStamp(b.bist))
+		binary, _ := os.ReadFile(b.bist) // make gives it a new time even when it has not changed
+		identity = append(identity, string(binary))
 	}
 	for _, source := range slices.DeleteFunc(slices.Clone(sources), filepath.IsLocal) {
 		text, _ := os.ReadFile(source)
@@ -121,7 +131,7 @@ func (b *bench) build(p program, way peer) (*sample, error) {
 		object := s.path(filepath.Base(source) + ".o")
 		commands, link = append(commands, []string{"-c", source, "-o", object}), append(link, object)
 	}
-	for i, arguments := range append(commands, append(link, "-lm", "-ldl")) {
+	for i, arguments := range append(commands, slices.Concat(link, cflags.Parse(p.flags).Words(cflags.Link), []string{"-lm", "-ldl"})) {
 		c, messages, err := measure(commandIn(dir, s.path(".bist"), slices.Concat(compiler, arguments)...))
 		if err != nil || strings.Contains(messages, "bist") {
 			return nil, errors.Join(err, fmt.Errorf("%s: the build is not sound: %s", s.dir, messages))
@@ -142,7 +152,7 @@ func (b *bench) run(p program, way peer, s *sample) error {
 	}
 	// A child of this process would start with its peak memory; one of GNU time's starts with next to none.
 	command := commandIn(s.dir, s.path(".bist"), "time", "-f", "%M", "-o", "memory", "sh", "-ec", p.workload)
-	command.Env = append(command.Env, "PROG=./prog", "WORKLOADS="+b.workloads, "TEXT="+filepath.Join(text, "sqlite3.c"))
+	command.Env = append(command.Env, "PROG=./prog", "WORKLOADS="+b.workloads, "TEXT="+filepath.Join(text, "sqlite3.c"), "DOCUMENTS="+documents())
 	output := crc32.NewIEEE()
 	command.Stdout = output
 	c, messages, err := measure(command)

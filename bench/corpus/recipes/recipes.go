@@ -1,4 +1,5 @@
-package main
+// Package recipes builds real programs by the shell scripts in this folder. It works from the top of the repository.
+package recipes
 
 import (
 	"bytes"
@@ -11,7 +12,7 @@ import (
 	"strings"
 )
 
-// recipe is a shell script, recipes/NAME.sh for the Debian source package NAME, which defines functions:
+// Recipe is a shell script, NAME.sh for the Debian source package NAME, which defines functions:
 //
 //	configure   optional; it and build use $CC and $CFLAGS
 //	build
@@ -20,15 +21,21 @@ import (
 //
 // A line "# needs: PACKAGE..." lists the Debian packages to install first. NAME.toml, if there is one, becomes the
 // project's bist.toml: it switches off the true faults, with their evidence.
-type recipe struct {
-	name, path string
-	hasTree    bool
-	needs      []string
+type Recipe struct {
+	Name    string
+	HasTree bool // it defines instrument
+	path    string
+	needs   []string
 }
 
 var needsPattern = regexp.MustCompile(`(?m)^# needs: (.*)$`)
 
-func readRecipes(dir string, names []string) ([]recipe, error) {
+// Read returns the recipes of some names, or all.
+func Read(names ...string) ([]Recipe, error) {
+	dir, err := filepath.Abs("bench/corpus/recipes")
+	if err != nil {
+		return nil, err
+	}
 	if len(names) == 0 {
 		files, err := fs.Glob(os.DirFS(dir), "*.sh")
 		if err != nil {
@@ -38,14 +45,14 @@ func readRecipes(dir string, names []string) ([]recipe, error) {
 			names = append(names, strings.TrimSuffix(file, ".sh"))
 		}
 	}
-	var recipes []recipe
+	var recipes []Recipe
 	for _, name := range names {
-		r := recipe{name: name, path: filepath.Join(dir, name+".sh")}
+		r := Recipe{Name: name, path: filepath.Join(dir, name+".sh")}
 		text, err := os.ReadFile(r.path)
 		if err != nil {
 			return nil, err
 		}
-		r.hasTree = bytes.Contains(text, []byte("\ninstrument()"))
+		r.HasTree = bytes.Contains(text, []byte("\ninstrument()"))
 		if needs := needsPattern.FindSubmatch(text); needs != nil {
 			r.needs = strings.Fields(string(needs[1]))
 		}
@@ -54,8 +61,8 @@ func readRecipes(dir string, names []string) ([]recipe, error) {
 	return recipes, nil
 }
 
-// missing returns the packages that the recipe needs and the machine lacks.
-func (r recipe) missing() []string {
+// Missing returns the packages that the recipe needs and the machine lacks.
+func (r Recipe) Missing() []string {
 	return slices.DeleteFunc(slices.Clone(r.needs), func(name string) bool {
 		status, _ := exec.Command("dpkg-query", "-W", "-f", "${Status}", name).Output()
 		return bytes.Contains(status, []byte("ok installed"))
