@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 
 	"bist/preproc/limits"
 	"bist/preproc/parser"
@@ -31,13 +32,21 @@ type CompilerError struct{ Output string }
 
 func (e *CompilerError) Error() string { return strings.TrimRight(e.Output, "\n") }
 
+// Command returns the source's compiler with some arguments, in its folder, for a run without the terminal. When the
+// context ends, the compiler and its passes get the signal on which they delete a half-written output.
+func (s Source) Command(ctx context.Context, arguments []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.Compiler[0], slices.Concat(s.Compiler[1:], arguments)...)
+	command.Dir, command.SysProcAttr = s.Dir, &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
+	return command
+}
+
 // Run runs the compiler on the source with its flags and some more, and returns the standard output.
 func (s Source) Run(ctx context.Context, more ...string) (string, error) {
-	args := slices.Concat(s.Compiler[1:], s.Flags, more, []string{"-x", "c", s.Path})
-	command := exec.CommandContext(ctx, s.Compiler[0], args...)
+	command := s.Command(ctx, slices.Concat(s.Flags, more, []string{"-x", "c", s.Path}))
 	var stdout limits.Buffer
 	var stderr bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = s.Dir, &stdout, &stderr
+	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
 	var exit *exec.ExitError
 	switch {
@@ -56,13 +65,17 @@ func (s Source) Run(ctx context.Context, more ...string) (string, error) {
 // Preprocess returns the source as test mode sees it, with its line markers and macro definitions.
 func Preprocess(ctx context.Context, s Source) (string, error) {
 	s.Compiler = limits.Capped(s.Compiler)
-	// Fortified headers would swap the very calls that the templates protect.
-	return s.Run(ctx, "-E", "-dD", "-w", "-U_FORTIFY_SOURCE", "-DBIST_TEST", "-D__BIST__")
+	// Fortified headers would swap the very calls that the templates protect. Errors can be without end, as
+	// in a file that includes itself twice.
+	return s.Run(ctx, "-E", "-dD", "-w", "-Wfatal-errors", "-U_FORTIFY_SOURCE", "-DBIST_TEST", "-D__BIST__")
 }
 
 // Read turns what Preprocess returned into a unit. Where a part cannot be read, the compiler has the last word:
 // its message is the error, or, if it accepts the file, the part is listed in Unit.Unreadable.
 func Read(ctx context.Context, s Source, expanded string) (*syntax.Unit, error) {
+	if err := limits.CheckRoom(s.Path, scan.LikelyTokens(expanded)); err != nil {
+		return nil, err
+	}
 	unit := scan.Tokens(expanded, s.Dir)
 	if len(unit.Files) == 0 {
 		return nil, fmt.Errorf("%s: the output of %s -E has no line markers", s.Path, s.Compiler[0])

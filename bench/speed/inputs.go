@@ -42,7 +42,7 @@ var inputs = []input{
 	}},
 	{"model", "states of a model", []int{3, 30, 300}, writeModel, []step{
 		{"model gen", "bist model gen model.dot"}, {"model gen, tour", "bist model gen model.dot --method tour"},
-		{"model draw", "bist model draw model.dot"}, {"", "gcc main.c -o server"}, {"model run", "bist model run model.dot -- ./server"},
+		{"model draw", "bist model draw model.dot"}, {"", "gcc main.c -o server"}, {"model run, 16 jobs", "bist model run model.dot --jobs 16 -- ./server"},
 	}},
 	{"none", "no input", []int{1, 10}, func(string, int) error { return nil }, []step{{"templates", "bist templates"}, {"version", "bist version"}}},
 }

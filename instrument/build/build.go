@@ -77,7 +77,9 @@ func (b *Builder) Compile(ctx context.Context, source preproc.Source) (*Object, 
 		verdict <- err
 	}()
 	text, err := testmode.Make(ctx, source, b.options)
-	if _, refused := errors.AsType[*limits.Error](err); refused {
+	if _, refused := errors.AsType[*limits.Error](err); refused || project.Rejected(err) {
+		stop()
+		<-verdict
 		return nil, err
 	} else if rejection := <-verdict; rejection != nil {
 		return nil, rejection

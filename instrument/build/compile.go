@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"bist/instrument"
 	"bist/instrument/runtimelib"
@@ -93,19 +91,11 @@ func secondPassFlags(flags []string) []string {
 	}).All()
 }
 
-// CompilerCommand returns a command that runs a compiler. When the context ends, it is given the signal on which it
-// deletes a half-written output.
-func CompilerCommand(ctx context.Context, compiler, arguments []string) *exec.Cmd {
-	command := exec.CommandContext(ctx, compiler[0], slices.Concat(compiler[1:], arguments)...)
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-	return command
-}
-
 // Compiler runs a source's compiler in its folder. If that fails, the error is a preproc.CompilerError.
 func Compiler(ctx context.Context, source preproc.Source, arguments []string) error {
-	command := CompilerCommand(ctx, source.Compiler, arguments)
+	command := source.Command(ctx, arguments)
 	var messages strings.Builder
-	command.Dir, command.Stdout, command.Stderr = source.Dir, os.Stdout, &messages
+	command.Stdout, command.Stderr = os.Stdout, &messages
 	err := command.Run()
 	switch {
 	case ctx.Err() != nil:

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"syscall"
 
-	"bist/instrument/build"
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
@@ -198,7 +197,10 @@ func (c *call) run(ctx context.Context, arguments []string) error {
 		}
 		arguments = []string{"@" + file.Name()}
 	}
-	command := build.CompilerCommand(ctx, slices.Concat(c.cache, c.compiler), arguments)
+	words := slices.Concat(c.cache, c.compiler, arguments)
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	// It stays in the terminal's group. On this signal it deletes a half-written output.
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := command.Run()
 	if ctx.Err() != nil {

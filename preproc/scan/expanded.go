@@ -35,7 +35,7 @@ type reader struct {
 // Tokens reads the output of "cc -E -dD", run in dir, into a unit that has its files, tokens and macros.
 func Tokens(expanded, dir string) *syntax.Unit {
 	r := &reader{
-		unit:   &syntax.Unit{Tokens: make([]syntax.Token, 0, len(expanded)/8), Predefined: map[string]syntax.Macro{}},
+		unit:   &syntax.Unit{Tokens: make([]syntax.Token, 0, LikelyTokens(expanded)), Predefined: map[string]syntax.Macro{}},
 		dir:    dir,
 		files:  map[string]int32{},
 		macros: map[string]macroForm{}, systemMacros: map[string]bool{},
@@ -45,6 +45,9 @@ func Tokens(expanded, dir string) *syntax.Unit {
 	markAssertions(r.unit.Tokens)
 	return r.unit
 }
+
+// LikelyTokens guesses how many tokens a text has. Tables are far denser than code, and a slice of millions is dear to grow.
+func LikelyTokens(text string) int { return len(text)/8 + 2*strings.Count(text, ",") }
 
 func (r *reader) read(text string) {
 	lineStart, spaced := 0, true

@@ -27,7 +27,8 @@ type sourceReader struct {
 }
 
 func readOriginal(file *syntax.File) []sourceToken {
-	r := &sourceReader{file: file, text: string(file.Text), line: 1, tokens: make([]sourceToken, 0, len(file.Text)/8)}
+	r := &sourceReader{file: file, text: string(file.Text), line: 1}
+	r.tokens = make([]sourceToken, 0, LikelyTokens(r.text))
 	if strings.HasPrefix(r.text, "\ufeff") {
 		r.lineStart = len("\ufeff")
 	}
