@@ -27,7 +27,8 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run
 
-root = $(DESTDIR)$(PREFIX)
+# Only bash expands the tilde of PREFIX=~/.local.
+root = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 
 install: $(BIST)
 	install -d "$(root)/share/man/man1" "$(root)/share/doc/bist" "$(root)/share/bash-completion/completions" \

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bist/internal/atomicfile"
 	"bist/protocol/cfunc"
 	"bist/protocol/mapping"
 	"bist/protocol/suite"
@@ -93,5 +94,5 @@ func writeModelOutput(command *cobra.Command, path string, write func(io.Writer)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
+	return atomicfile.WriteOutput(path, content.Bytes())
 }

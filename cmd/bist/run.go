@@ -81,7 +81,9 @@ func (c *runCommand) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 	complete := set.PrintProblems(stderr)
-	if len(set.Programs) == 0 {
+	if len(set.Programs) == 0 && !complete {
+		return statusIncomplete
+	} else if len(set.Programs) == 0 {
 		return fmt.Errorf("nothing to run: no main function in %s", strings.Join(paths, ", "))
 	}
 	printer := diagnostic.NewPrinter(stderr)

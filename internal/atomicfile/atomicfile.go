@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Write replaces a file in one step, making its folder if need be. It does not wait for the disk: all that bist
@@ -19,6 +21,18 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 		_, err := file.Write(content)
 		return err
 	})
+}
+
+// WriteOutput is Write for a path that a user has named, which may be a link, or a device such as /dev/stdout.
+func WriteOutput(path string, content []byte) error {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return Write(path, content, 0o666)
+	case info.Mode().IsRegular() && unix.Access(path, unix.W_OK) == nil && unix.Access(filepath.Dir(path), unix.W_OK) == nil:
+		return Write(path, content, info.Mode().Perm())
+	}
+	return os.WriteFile(path, content, 0o666)
 }
 
 // Fill is Write for content that a function writes.
