@@ -78,7 +78,7 @@ func (r *Report) WriteHTML(path string) (string, error) {
 	s.findings = mapped(r.Findings, s.viewOf)
 	err := inParallel(len(r.Files), func(i int) error {
 		if file := r.Files[i]; file.Source != nil {
-			return writePage(filepath.Join(folder, s.pages[file.Path]), "file.html", s.filePage(file))
+			return s.filePage(file).write(filepath.Join(folder, s.pages[file.Path]))
 		}
 		return nil
 	})
@@ -93,7 +93,7 @@ func urlOf(path string) string { return "./" + url.PathEscape(filepath.Base(path
 
 var (
 	unsafeInName = regexp.MustCompile(`[^\w.-]+`)
-	ownName      = regexp.MustCompile(`^(report\.(css|js)|.*\.[0-9a-f]{12}\.html)$`)
+	ownName      = regexp.MustCompile(`^(report\.(css|js)|.*\.[0-9a-f]{12}\.html(\.\d+\.js)?)$`)
 )
 
 func pageName(name string) string {

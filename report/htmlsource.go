@@ -1,8 +1,11 @@
 package report
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"html/template"
+	"os"
 	"slices"
 	"strings"
 
@@ -10,18 +13,17 @@ import (
 	"bist/runtime/rundata"
 )
 
-// A source is cut into chunks. In a long one, all but the first stand in <noscript>, which a browser reads as plain
-// text, until the page's script unfolds the one that comes into view.
-const (
-	chunkLines = 250
-	longSource = 5000
-)
+// A source is cut into chunks. Those of a long one are left empty, and grouped into parts. A part is a script, which is
+// all that a page from disk may load, and the page asks for it when one of its chunks comes into view.
+const chunkLines, partChunks, longSource = 250, 20, 5000
 
 // filePage is the page of one file.
 type filePage struct {
 	Site *site
 	*File
 	Listing template.HTML
+	// parts holds the markup of each chunk of each part.
+	parts [][]string
 	// Stops holds the lines that the keys jump to: where a miss starts, and where a finding stands.
 	Stops struct{ Misses, Findings []int }
 	// TestSets holds the names of each set of tests that a line refers to.
@@ -44,16 +46,15 @@ func (s *site) filePage(file *File) *filePage {
 	}
 	w.markBranches()
 	w.writeLines()
-	page.Listing = template.HTML(w.out.String())
 	return page
 }
 
 // sourceWriter writes a source as HTML. A template would take many times as long.
 type sourceWriter struct {
 	*filePage
-	out         strings.Builder
-	styles      []style // of each byte
-	badges      []badge // those still to write, in order
+	out         bytes.Buffer // the chunk at hand
+	styles      []style      // of each byte
+	badges      []badge      // those still to write, in order
 	listing     map[int]*listedLine
 	findings    map[int][]findingView
 	checkpoints map[int][]Checkpoint
@@ -143,20 +144,23 @@ func (w *sourceWriter) writeLines() {
 	for start, end := range diagnostic.LineBounds(w.Source) {
 		lines = append(lines, span{start, end})
 	}
-	w.out.Grow(4 * len(w.Source))
+	var listing strings.Builder
+	var later []string
 	number := 0
 	for chunk := range slices.Chunk(lines, chunkLines) {
-		opening, closing := "<div class=chunk>", "</div>"
-		if number > 0 && len(lines) > longSource {
-			opening, closing = fmt.Sprintf(`<div class="chunk folded" style="--lines:%d"><noscript>`, len(chunk)), "</noscript></div>"
-		}
-		w.out.WriteString(opening)
+		w.out.Reset()
 		for _, line := range chunk {
 			number++
 			w.writeLine(number, line.start, line.end)
 		}
-		w.out.WriteString(closing)
+		if len(lines) <= longSource {
+			listing.WriteString("<div class=chunk>" + w.out.String() + "</div>")
+		} else {
+			fmt.Fprintf(&listing, `<div class="chunk folded" style="--lines:%d"></div>`, len(chunk))
+			later = append(later, w.out.String())
+		}
 	}
+	w.Listing, w.parts = template.HTML(listing.String()), slices.Collect(slices.Chunk(later, partChunks))
 }
 
 var lineClasses = [...]string{noCode: "l", covered: `"l ran"`, partial: `"l partly"`, unrun: `"l never"`, excluded: `"l excluded"`}
@@ -234,8 +238,20 @@ func (w *sourceWriter) writeRemarks(number int, line *listedLine) {
 	}
 }
 
-// ChunkLines tells the script which chunk holds a line.
-func (p *filePage) ChunkLines() int { return chunkLines }
+// These tell the script which chunk and which part hold a line.
+
+func (p *filePage) ChunkLines() int  { return chunkLines }
+func (p *filePage) PartChunks() int  { return partChunks }
+func (p *filePage) PageName() string { return p.Site.Page(p.File) }
+
+func (p *filePage) write(path string) error {
+	failures := []error{writePage(path, "file.html", p)}
+	for i, part := range p.parts {
+		script := bytes.NewBufferString(fmt.Sprintf("receivePart(%d, ", i))
+		failures = append(failures, writeJSON(script, part), script.WriteByte(')'), os.WriteFile(fmt.Sprintf("%s.%d.js", path, i), script.Bytes(), 0o666))
+	}
+	return errors.Join(failures...)
+}
 
 // FunctionRows returns the rows of the table of functions.
 func (p *filePage) FunctionRows() template.HTML {

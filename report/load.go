@@ -106,7 +106,7 @@ func newLoader(options Options) *loader {
 }
 
 func matchesTest(pattern, test string) bool {
-	return pattern == test || settings.Glob{Pattern: pattern}.MatchName(test)
+	return rundata.RunName(pattern) == test || settings.Glob{Pattern: pattern}.MatchName(test)
 }
 
 func (l *loader) wantsTest(test string) bool {

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"bist/internal/datadir"
 	"bist/runtime/rundata"
 )
 
@@ -28,9 +26,7 @@ func Reset(root string, dirs, names []string) (int, error) {
 			for _, path := range files {
 				failures = append(failures, os.Remove(path))
 			}
-			for empty := run.Dir; datadir.Holds(rundata.RunDir(dir, ""), empty) && os.Remove(empty) == nil; {
-				empty = filepath.Dir(empty)
-			}
+			_ = os.Remove(run.Dir) // it stays if it holds anything else
 			forgotten += min(len(files), 1)
 		}
 	}

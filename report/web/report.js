@@ -57,15 +57,13 @@ addEventListener("click", (event) => {
 });
 for (const header of document.querySelectorAll(".sortable th")) header.tabIndex = 0;
 
-// unfold turns the markup that an element keeps in <noscript> into content.
-function unfold(element) {
-  const kept = element?.querySelector(":scope > noscript");
-  if (!kept) return;
-  kept.outerHTML = kept.textContent;
-  element.classList.remove("folded");
+// A long table stands in <noscript>, which a browser reads as plain text, until it is opened.
+for (const details of document.querySelectorAll("details")) {
+  details.addEventListener("toggle", () => {
+    const kept = details.querySelector(":scope > noscript");
+    if (kept) kept.outerHTML = kept.textContent;
+  });
 }
-
-for (const details of document.querySelectorAll("details")) details.addEventListener("toggle", () => unfold(details));
 
 // ---- The overview
 
@@ -89,20 +87,39 @@ function setUpOverview() {
 // ---- A source
 
 function setUpSource() {
-  const { stops, tests, chunkLines } = JSON.parse(byId("data").textContent);
+  const { stops, tests, page, chunkLines, partChunks } = JSON.parse(byId("data").textContent);
   const chunks = [...byId("source").children];
   const status = byId("status");
   let selected = null;
+  let awaited = null; // the line to select once its chunk has come
+
+  const parts = [], receivers = [];
+  window.receivePart = (number, markup) => receivers[number](markup);
+  const loadPart = (number) => parts[number] ??= new Promise((resolve) => {
+    receivers[number] = resolve;
+    const onerror = () => status.textContent = `${page}.${number}.js is missing: copy the report's folder whole`;
+    document.head.append(Object.assign(document.createElement("script"), { src: `${page}.${number}.js`, onerror }));
+  });
+
+  async function unfold(chunk) {
+    if (!chunk.matches(".folded")) return;
+    const index = chunks.indexOf(chunk), markup = await loadPart(Math.floor(index / partChunks));
+    if (chunk.matches(".folded")) chunk.innerHTML = markup[index % partChunks];
+    chunk.classList.remove("folded");
+  }
 
   const nearby = new IntersectionObserver((entries) => {
     for (const entry of entries) if (entry.isIntersecting) unfold(entry.target);
   }, { rootMargin: "1000px" });
   for (const chunk of chunks) if (chunk.matches(".folded")) nearby.observe(chunk);
 
-  function select(number, remark) {
+  async function select(number, remark) {
     const index = Math.floor((number - 1) / chunkLines);
     // Its neighbours too, or unfolding them would move the line.
-    for (const chunk of chunks.slice(Math.max(index - 1, 0), index + 2)) unfold(chunk);
+    awaited = number;
+    await Promise.all(chunks.slice(Math.max(index - 1, 0), index + 2).map(unfold));
+    if (awaited !== number) return;
+    awaited = null;
     const line = byId("L" + number);
     if (!line) return;
     selected?.classList.remove("selected");
@@ -114,13 +131,13 @@ function setUpSource() {
 
   // The line to move on from: the selected one while it is in view, or else the one before the first in view.
   function position() {
+    if (awaited) return awaited;
     const top = Math.max(document.querySelector("header").getBoundingClientRect().bottom, 0);
     const inView = (element) => element.getBoundingClientRect().bottom > top && element.getBoundingClientRect().top < innerHeight;
     if (selected && inView(selected)) return Number(selected.id.slice(1));
     const chunk = chunks.find(inView);
-    unfold(chunk);
     const first = [...chunk?.querySelectorAll(".l") ?? []].find(inView);
-    return first ? Number(first.id.slice(1)) - 0.5 : 0;
+    return first ? Number(first.id.slice(1)) - 0.5 : chunks.indexOf(chunk) * chunkLines;
   }
 
   function jump(lines, noun, forward) {
