@@ -96,6 +96,9 @@ func (m *machine) mayHaveEnded(s *state) {
 	s.ended = true
 }
 
+// errnoFunctions are what errno stands for in glibc and musl, newlib, and the BSDs.
+var errnoFunctions = []string{"__errno_location", "__errno", "__error"}
+
 func (m *machine) callUnknown(s *state, c *call, target *global) {
 	e := &effects{reach: unseenReach(target, c.Call)}
 	for i, v := range c.values {
@@ -117,6 +120,9 @@ func (m *machine) callUnknown(s *state, c *call, target *global) {
 	}
 	if target == nil || !m.computePure(s, c, target) {
 		m.giveResult(s, c, anything, target != nil && !slices.ContainsFunc(c.values, func(v value) bool { return v.sym != number }))
+	}
+	if target != nil && slices.Contains(errnoFunctions, target.Name) {
+		m.symbols[m.get(s, c.in.Dst).sym].errno = true
 	}
 }
 

@@ -81,6 +81,7 @@ func (m *machine) access(s *state, in *ir.Instr) {
 		}
 	case ir.Store:
 		v := m.assigned(m.read(s, in.B, in), in)
+		m.clearsErrno = m.clearsErrno || v.isZero() && m.symbols[address.sym].errno
 		if isLoud(v) && !m.isPrivate(s, m.rootOf(address)) {
 			v = m.storedUnset(s, v, in)
 		}

@@ -14,6 +14,9 @@ func (m *machine) load(s *state, address value, in *ir.Instr) value {
 		m.escapeContents(s, m.rootOf(address), least, most)
 		return m.fresh(domainOf(in.Type), blurred)
 	}
+	if m.symbols[address.sym].errno && !m.clearsErrno {
+		return m.fresh(between(1, 1<<31-1), sharp) // code that has not cleared it reads it after a failure
+	}
 	b := sharp
 	if s.forgetful {
 		b = blurred

@@ -24,7 +24,7 @@ type machine struct {
 	// inCallees counts the steps of the calls that have returned, and calledAt is the step at which the next began.
 	inCallees, calledAt, allowance int
 	parameters                     parameterUse
-	tracksWrites                   bool
+	tracksWrites, clearsErrno      bool
 	turn                           int      // counts the steps of single states
 	rehearsing                     int      // faults are not recorded
 	raised                         []*fault // by the step at hand
@@ -57,13 +57,18 @@ const (
 	// A function may take so many steps, and so many more for each of its instructions.
 	baseBudget, budgetPerInstruction = 20000, 60
 	mostStates, fewStates            = 10, 2
+	// After so many budgets one state is left, as merging two that differ everywhere costs a symbol for each slot.
+	lastResort = 2
 )
 
 func newMachine() *machine { return &machine{} }
 
 // room is the number of states that one point may have.
 func (m *machine) room() int {
-	if m.steps > m.budget {
+	switch {
+	case m.steps > lastResort*m.budget:
+		return 1
+	case m.steps > m.budget:
 		return fewStates
 	}
 	return mostStates
@@ -89,7 +94,7 @@ func (m *machine) analyse(f *function) {
 	}
 	clear(m.interned)
 	m.newSymbol() // for number
-	m.tracksWrites = false
+	m.tracksWrites, m.clearsErrno = false, false
 	args := make([]value, len(f.Params))
 	for i, p := range f.Params {
 		id, symbol := m.newSymbol()

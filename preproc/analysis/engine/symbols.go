@@ -96,6 +96,7 @@ type symbol struct {
 	// chosen marks what the world outside the program decides, so that each of its values can occur on any call.
 	chosen   bool
 	array    bool
+	errno    bool // the address of errno
 	measured bool // the length of a string, which the program has asked for
 }
 

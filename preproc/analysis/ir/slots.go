@@ -131,8 +131,9 @@ func assignSlots(f *Function, registers int) {
 	for i := range f.Blocks {
 		f.eachOperand(i, func(r *Operand, _ int32, _ bool) { *r = slots[*r] })
 		if b := &f.Blocks[i]; b.Joins {
-			for _, r := range liveIn[i] {
-				b.Live = append(b.Live, slots[r])
+			b.Live = slices.Clone(liveIn[i])
+			for j, r := range b.Live {
+				b.Live[j] = slots[r]
 			}
 			slices.Sort(b.Live)
 		}
@@ -211,7 +212,11 @@ func liveRegisters(f *Function, registers int) [][]Operand {
 		}
 	}
 	lists := make([][]Operand, len(f.Blocks))
-	var all []Operand
+	total := 0
+	for _, word := range live {
+		total += bits.OnesCount64(word)
+	}
+	all := make([]Operand, 0, total)
 	for i := range lists {
 		start := len(all)
 		for w, word := range live[i*words : (i+1)*words] {
