@@ -194,6 +194,8 @@ func (m *machine) checkIndex(s *state, index value, in *ir.Instr) {
 	switch {
 	case d.isSingle():
 		f.is, f.may = fmt.Sprintf("index %d is outside %s", d.low, array), fmt.Sprintf("the index may be %d, outside %s", d.low, array)
+	case m.symbols[index.sym].blur > sharp && m.symbols[index.sym].shifted(index.offset).only(0, in.Size-1).isEmpty():
+		return // a counter that was never within the array has not moved, as the test has kept it from that
 	case d.high < 0 || d.low >= in.Size:
 		f.is, f.may = "the index is outside "+array, "the index may be outside "+array
 	case d.high == in.Size && m.symbols[index.sym].blur == sharp && m.symbols[index.sym].shifted(index.offset).high > d.high:

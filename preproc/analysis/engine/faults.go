@@ -52,6 +52,7 @@ type event struct {
 	kind   eventKind
 	// variable marks the declaration of a scalar whose address is never taken, and flag one with ir.Instr.Flag.
 	variable, flag bool
+	scalar         bool // it declares one whose address is taken
 }
 
 func (m *machine) event(kind eventKind, u *unit, site *ir.Site, before eventID) eventID {
@@ -163,8 +164,10 @@ func (m *machine) passUp(s *state, callee *frame) {
 		m.top.verdict.seen[f.faultKey] = true
 		// A loop may not run at all, but only a null or a zero is ever passed in the knowledge that it will not.
 		likelihood := f.share / callee.share
-		if likelihood > nearlyAll || likelihood > half && f.lastGuess == s.lastGuess && (f.rule == finding.Uninitialized || f.rule == finding.UseAfterFree ||
-			f.rule == finding.DoubleFree) {
+		unguessed := f.lastGuess == s.lastGuess && (f.rule == finding.Uninitialized || f.rule == finding.UseAfterFree || f.rule == finding.DoubleFree)
+		// A scalar that a callee mostly reads through its address is an input, whatever the callee tests first.
+		input := f.rule == finding.Uninitialized && m.events[f.origin].scalar && f.origin < callee.entered
+		if likelihood > nearlyAll || likelihood > half && (unguessed || input) {
 			f.certain = f.certain && likelihood > nearlyAll
 			m.raise(s, f)
 		}

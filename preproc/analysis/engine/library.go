@@ -74,6 +74,8 @@ func (m *machine) callLibrary(s *state, site *call, target *global, after []*sta
 		m.giveResult(s, site, anything, false)
 	case e.Allocates != nil:
 		return m.allocate(s, c, after)
+	case e.ReturnsInto != templates.None && c.in.Type.Pointer && !c.Discarded && m.isPrivate(s, m.rootOf(c.values[e.ReturnsInto])):
+		return m.pointInto(s, c, after)
 	case e.Frees != templates.None:
 		m.release(s, c.values[e.Frees], released, m.argument(site, int(e.Frees)))
 		fallthrough
@@ -301,6 +303,20 @@ func (m *machine) allocate(s *state, c *libraryCall, after []*state) []*state {
 		m.release(s, old, released, m.argument(c.call, int(c.Frees)))
 	}
 	m.set(s, c.in.Dst, pointer)
+	return append(after, s)
+}
+
+// pointInto is for a search such as strchr, whose result keeps its object in sight. Its null is not to be blamed.
+func (m *machine) pointInto(s *state, c *libraryCall, after []*state) []*state {
+	if c.MayBeNull {
+		s.share /= 2
+		failed := m.clone(s)
+		if m.set(failed, c.in.Dst, value{}); !m.testsResult(c.in) {
+			m.escape(failed, c.values[c.ReturnsInto]) // the program may know that the search succeeds
+		}
+		after = append(after, failed)
+	}
+	m.set(s, c.in.Dst, m.index(s, c.values[c.ReturnsInto], m.fresh(between(0, unbounded), blurred), 1))
 	return append(after, s)
 }
 

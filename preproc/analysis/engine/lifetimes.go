@@ -38,6 +38,7 @@ func (m *machine) newLocal(s *state, in *ir.Instr) value {
 	}
 	id := m.newObject(s, localObject, mix(m.frame.moment, -2, in.Offset), size, declared, in.Site)
 	m.symbols[id].array, m.symbols[id].x = in.Array, in.Offset
+	m.events[m.symbols[id].born].scalar = in.Type != ir.Scalar{}
 	if f := s.fact(id); f != nil {
 		f.status, f.released = 0, silent // the declaration of an earlier lap
 	}

@@ -38,12 +38,13 @@ type machine struct {
 // frame is one call of a function.
 type frame struct {
 	*function
-	parent *frame
-	call   *ir.Site // in the parent
-	depth  int
-	base   int // of its slots, in each state
-	moment uint64
-	share  float64 // of the state that entered it
+	parent  *frame
+	call    *ir.Site // in the parent
+	depth   int
+	base    int // of its slots, in each state
+	moment  uint64
+	share   float64 // of the state that entered it
+	entered eventID // the first event within it
 
 	pending [][]*state // by block
 	runs    []int32    // by block: how often it had states to run
@@ -119,7 +120,7 @@ func (m *machine) analyse(f *function) {
 // run executes a function on a state, and returns its frame with the states that leave it and its faults.
 func (m *machine) run(f *function, s *state, args []value, call *ir.Site) *frame {
 	fr := &frame{
-		function: f, parent: m.frame, call: call, base: len(s.slots), moment: m.moment, share: s.share,
+		function: f, parent: m.frame, call: call, base: len(s.slots), moment: m.moment, share: s.share, entered: eventID(len(m.events)),
 		pending: make([][]*state, len(f.Blocks)), runs: make([]int32, len(f.Blocks)),
 	}
 	if fr.parent != nil {

@@ -164,7 +164,11 @@ func (l *lowering) move(to, from Operand, t *syntax.Type, site int32) {
 
 func (l *lowering) allocate(s *syntax.Symbol, size Operand) {
 	r := l.variable(s)
-	l.emit(Instr{Op: Allocate, Dst: r, A: size, B: None, Offset: int64(r), Array: holds(s.Type, isArray), Site: l.siteAt(s.Token, s.Name)})
+	in := Instr{Op: Allocate, Dst: r, A: size, B: None, Offset: int64(r), Array: holds(s.Type, isArray), Site: l.siteAt(s.Token, s.Name)}
+	if s.Type.IsScalar() {
+		in.Type = scalarOf(s.Type)
+	}
+	l.emit(in)
 }
 
 func isArray(f *syntax.Field) bool { return f.Type.Kind == syntax.Array }

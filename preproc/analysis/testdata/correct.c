@@ -591,3 +591,14 @@ int set_by_a_callback(void) {
     wait_for_worker();
     return *result;
 }
+
+int popping_an_empty_stack(int n) {
+    int stack[8] = {0}, size = 0;
+    for (; n; n--) {
+        if (size && stack[size - 1])
+            break;
+        if (size)
+            size--;
+    }
+    return size;
+}
