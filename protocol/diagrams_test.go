@@ -26,6 +26,13 @@ func tests(t *testing.T, body string) (lines []string, warned string) {
 
 func TestDiagramsGiveExactlyTheseTests(t *testing.T) {
 	for name, c := range map[string]struct{ body, want string }{
+		"lists of actions, and comments and colours beside a statement": {`
+			start /' here '/
+			/' first '/ :receive A;
+			* send B
+			- send C
+			stop <<#blue>>`, `
+			A / B,C`},
 		"the paper's session field": {`
 			'@field M.session u16 (0, 0xFFFF]
 			:receive M;

@@ -162,7 +162,7 @@ func (c *call) link(ctx context.Context, line cflags.Line) error {
 	if err != nil {
 		return err
 	}
-	allocator := !c.CoverageOnly && !line.Has("-shared", "--shared", "-nostdlib", "-nodefaultlibs", "-nolibc")
+	allocator := !c.CoverageOnly && !line.Has("-shared", "-nostdlib", "-nodefaultlibs", "-nolibc")
 	return c.run(ctx, library.LinkArguments(arguments, allocator))
 }
 

@@ -60,6 +60,18 @@ func first(words []string) Argument {
 	if word == "-" || !strings.HasPrefix(word, "-") {
 		return Argument{Words: words[:1], Role: Input, Value: word}
 	}
+	if name, value, attached := strings.Cut(word, "="); longOptions[name] != "" {
+		short := append([]string{longOptions[name]}, words[1:min(2, len(words))]...)
+		if attached {
+			short = []string{longOptions[name], value}
+		}
+		if argument = first(short); attached {
+			argument.Words = words[:1]
+		} else {
+			argument.Words = words[:len(argument.Words)]
+		}
+		return argument
+	}
 	if role, known := plainOptions[word]; known {
 		argument.Role = role
 		return argument

@@ -1,6 +1,7 @@
 package cflags
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,5 +54,13 @@ func TestSplitCommand(t *testing.T) {
 		if got := SplitCommand(strings.Fields(command)).Compiler; got != want {
 			t.Errorf("%s: got %q", command, got)
 		}
+	}
+}
+
+func TestLongAndSeparateOptions(t *testing.T) {
+	line := Parse(strings.Fields("--compile --include-directory inc --include=a.h --std c11 -Ttext 0x100 --language c in --output out"))
+	got := fmt.Sprint(line.Has("-c"), line.Value("-o"), line.Words(Input), line.Anchored("/top").SourceFlags(), line.Words(Link))
+	if want := "trueout[in] [-I /top/inc --include=a.h --std c11] [-Ttext 0x100]"; got != want {
+		t.Errorf("got %s", got)
 	}
 }

@@ -15,14 +15,14 @@ var valueOptions = []struct {
 	form form
 	role Role
 }{
-	{"-o", either, Output}, {"--output=", joined, Output}, {"--output", separate, Output},
-	{"-x", either, Language},
+	{"-o", either, Output}, {"-x", either, Language},
 
 	{"-I", either, Preprocess}, {"-D", either, Preprocess}, {"-U", either, Preprocess}, {"-A", either, Preprocess},
 	{"-include-pch", separate, Preprocess}, {"-include", either, Preprocess}, {"-imacros", either, Preprocess},
+	{"-isystem-after", either, Preprocess}, {"-iwithsysroot", either, Preprocess}, {"-cxx-isystem", either, Preprocess},
 	{"-iquote", either, Preprocess}, {"-isystem", either, Preprocess}, {"-idirafter", either, Preprocess},
 	{"-iprefix", either, Preprocess}, {"-iwithprefixbefore", either, Preprocess}, {"-iwithprefix", either, Preprocess},
-	{"-isysroot", either, Compile}, {"-imultilib", either, Compile}, {"-Xpreprocessor", separate, Preprocess},
+	{"-isysroot", either, Compile}, {"-imultilib", either, Compile}, {"-imultiarch", either, Compile}, {"-Xpreprocessor", separate, Preprocess},
 	{"-Wp,-MD,", joined, Depend}, {"-Wp,-MMD,", joined, Depend}, {"-Wp,-MT,", joined, Depend},
 	{"-Wp,", joined, Preprocess},
 	{"-finput-charset=", joined, Preprocess},
@@ -30,17 +30,34 @@ var valueOptions = []struct {
 	{"-save-temps=", joined, Trace},
 	{"-MF", either, Depend}, {"-MT", either, Depend}, {"-MQ", either, Depend}, {"-MJ", either, Depend},
 
+	{"-Ttext", separate, Link}, {"-Tdata", separate, Link}, {"-Tbss", separate, Link},
 	{"-l", either, Link}, {"-L", either, Link}, {"-T", either, Link}, {"-u", either, Link}, {"-z", either, Link},
 	{"-e", separate, Link}, {"-Wl,", joined, Link}, {"-Xlinker", separate, Link}, {"-rpath", separate, Link},
 	{"-fuse-ld=", joined, Link}, {"--ld-path=", joined, Link}, {"-rtlib=", joined, Link}, {"--rtlib=", joined, Link},
 
-	{"-std=", joined, Compile}, {"-B", either, Compile}, {"--sysroot=", joined, Compile},
+	{"-std=", joined, Compile}, {"--std", separate, Compile}, {"-B", either, Compile}, {"--sysroot=", joined, Compile},
 	{"--sysroot", separate, Compile}, {"-specs=", joined, Compile}, {"--specs=", joined, Compile},
 	{"-specs", separate, Compile}, {"--specs", separate, Compile}, {"--target=", joined, Compile},
 	{"-target", separate, Compile}, {"-arch", separate, Compile}, {"--param", separate, Compile},
 	{"-Xassembler", separate, Compile}, {"-Xclang", separate, Compile}, {"-mllvm", separate, Compile},
 	{"-aux-info", separate, Compile}, {"-dumpbase-ext", separate, Compile}, {"-dumpbase", separate, Compile},
 	{"-dumpdir", separate, Compile}, {"-wrapper", separate, Compile}, {"--serialize-diagnostics", separate, Compile},
+	{"-serialize-diagnostics", separate, Compile}, {"--config", separate, Compile}, {"-resource-dir", separate, Compile},
+	{"-ivfsoverlay", separate, Compile}, {"-mthread-model", separate, Compile}, {"-meabi", separate, Compile},
+	{"-Xanalyzer", separate, Compile}, {"-G", separate, Compile}, {"-F", separate, Preprocess},
+}
+
+// longOptions holds the short form of each long one. A value follows after "=" or as the next word.
+var longOptions = map[string]string{
+	"--output": "-o", "--language": "-x", "--compile": "-c", "--assemble": "-S", "--preprocess": "-E",
+	"--dependencies": "-M", "--user-dependencies": "-MM", "--write-dependencies": "-MD", "--write-user-dependencies": "-MMD",
+	"--define-macro": "-D", "--undefine-macro": "-U", "--assert": "-A", "--include": "-include", "--imacros": "-imacros",
+	"--include-directory": "-I", "--include-directory-after": "-idirafter", "--include-prefix": "-iprefix",
+	"--include-with-prefix": "-iwithprefix", "--include-with-prefix-after": "-iwithprefix", "--include-with-prefix-before": "-iwithprefixbefore",
+	"--no-standard-includes": "-nostdinc", "--no-standard-libraries": "-nostdlib", "--no-warnings": "-w", "--verbose": "-v",
+	"--trace-includes": "-H", "--save-temps": "-save-temps", "--dumpbase": "-dumpbase", "--dumpbase-ext": "-dumpbase-ext", "--dumpdir": "-dumpdir",
+	"--library-directory": "-L", "--for-linker": "-Xlinker", "--for-assembler": "-Xassembler", "--force-link": "-u", "--entry": "-e",
+	"--prefix": "-B", "--shared": "-shared", "--static": "-static", "--static-pie": "-static-pie", "--pie": "-pie",
 }
 
 // plainOptions holds the options without a value whose role is not Compile, or that look like one with a value.

@@ -29,6 +29,9 @@ var (
 		{regexp.MustCompile(`(?i)^skinparam\b.*\{$`), regexp.MustCompile(`^\}$`)},
 		{regexp.MustCompile(`(?i)^<style>`), regexp.MustCompile(`(?i)</style>$`)},
 	}
+	edgeComment        = regexp.MustCompile(`^/'.*?'/|/'[^']*'/$`)
+	listItem           = regexp.MustCompile(`^(?:-|\*+)\s+(.*)`)
+	trailingColour     = regexp.MustCompile(`\s*<<#\w+>>$`)
 	colourPattern      = regexp.MustCompile(`^#[\w/\\|-]+\s*`)
 	colouredKeyword    = regexp.MustCompile(`(?i)^:(?:(?:if|while|switch|repeat\s*while|(?:\([^()]*\)\s*)?else\s*if)\s*\(|repeat$)`)
 	actionStart        = regexp.MustCompile(`(?i)^(?:<<(\w+)>>\s*)?:`)
@@ -78,6 +81,9 @@ func (s *scanner) declaration(line string) bool {
 
 func (s *scanner) statement(line string) error {
 	first := s.at + 1
+	if bare := strings.TrimSpace(edgeComment.ReplaceAllString(line, "")); bare != "" {
+		line = bare
+	}
 	for _, block := range blocks {
 		if block.start.MatchString(line) {
 			for ; s.at < len(s.lines); s.at++ {
@@ -102,6 +108,11 @@ func (s *scanner) statement(line string) error {
 	if match := actionStart.FindStringSubmatch(line); match != nil {
 		return s.action(line[len(match[0]):], match[1])
 	}
+	if item := listItem.FindStringSubmatch(line); item != nil {
+		s.statements = append(s.statements, statement{text: item[1], line: first, isAction: true})
+		return nil
+	}
+	line = trailingColour.ReplaceAllString(line, "")
 	isArrow := strings.HasPrefix(line, "-") && !strings.HasSuffix(line, "->")
 	for isArrow && !strings.HasSuffix(line, ";") || !isArrow && strings.Count(line, "(") > strings.Count(line, ")") {
 		if s.at++; s.at == len(s.lines) {

@@ -89,7 +89,7 @@ func (r *reader) findMachines(starts, edges []edge) {
 	r.machines = machines
 	r.graph.Machines = make([]model.Machine, len(machines))
 	for cluster, machine := range machines {
-		r.graph.Machines[machine].Name = cmp.Or(r.clusters[cluster], fmt.Sprint("machine", machine+1))
+		r.graph.Machines[machine].Name = cmp.Or(clusterPrefix.ReplaceAllString(r.clusters[cluster], ""), fmt.Sprint("machine", machine+1))
 	}
 }
 

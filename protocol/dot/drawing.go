@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/graph/formats/dot"
@@ -50,7 +51,25 @@ type token struct {
 var tokenPattern = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|#[^\n]*|"(?:[^"\\]|\\.)*"|<(?:[^<>]|<[^<>]*>)*>|` +
 	`[A-Za-z_[:^ascii:]][\w[:^ascii:]]*|-?(?:\.\d+|\d+\.?\d*)`)
 
+// joinStrings turns "a" + "b", which the parser does not know, into one string on the same lines.
+func joinStrings(text string) string {
+	var joined strings.Builder
+	copied, stringEnd := 0, -1
+	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
+		if text[at[0]] != '"' {
+			continue
+		}
+		if between := text[max(stringEnd, 0):at[0]]; stringEnd > 0 && strings.TrimSpace(between) == "+" {
+			joined.WriteString(text[copied:stringEnd-1] + strings.Repeat("\\\n", strings.Count(between, "\n")))
+			copied = at[0] + 1
+		}
+		stringEnd = at[1]
+	}
+	return joined.String() + text[copied:]
+}
+
 func parse(file, text string) (*drawing, error) {
+	text = joinStrings(text)
 	parsed, err := dot.ParseString(text)
 	if err != nil {
 		if place, cause, found := strings.Cut(err.Error(), ": error: "); found {
@@ -143,9 +162,11 @@ func (d *drawing) vertex(v ast.Vertex, in scope) (nodes []*node, line int) {
 	if sub, ok := v.(*ast.Subgraph); ok {
 		d.pass(sub.ID)
 		inner := scope{maps.Clone(in.node), maps.Clone(in.edge), in.cluster}
-		if name, ok := strings.CutPrefix(unquote(sub.ID), "cluster"); ok {
-			inner.cluster = len(d.clusters)
-			d.clusters = append(d.clusters, strings.TrimLeft(name, "_ "))
+		if id := unquote(sub.ID); clusterPrefix.MatchString(id) || saysCluster(sub.Stmts) {
+			// A subgraph can be opened again by its name.
+			if inner.cluster = slices.Index(d.clusters, id); inner.cluster < 0 || id == "" {
+				inner.cluster, d.clusters = len(d.clusters), append(d.clusters, id)
+			}
 		}
 		return d.statements(sub.Stmts, inner), 0
 	}
@@ -161,6 +182,24 @@ func (d *drawing) vertex(v ast.Vertex, in scope) (nodes []*node, line int) {
 		n.cluster = in.cluster
 	}
 	return []*node{n}, line
+}
+
+var clusterPrefix = regexp.MustCompile(`(?i)^cluster[_ ]*`)
+
+// saysCluster reports whether a subgraph has the attribute cluster=true.
+func saysCluster(statements []ast.Stmt) bool {
+	says := func(a *ast.Attr) bool {
+		return unquote(a.Key) == "cluster" && slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(unquote(a.Val)))
+	}
+	return slices.ContainsFunc(statements, func(statement ast.Stmt) bool {
+		switch s := statement.(type) {
+		case *ast.Attr:
+			return says(s)
+		case *ast.AttrStmt:
+			return s.Kind == ast.GraphKind && slices.ContainsFunc(s.Attrs, says)
+		}
+		return false
+	})
 }
 
 func (n *node) isStartMark() bool { return strings.HasPrefix(n.name, "__start") }

@@ -14,6 +14,7 @@ type symbols struct{ input, output string }
 var (
 	htmlBreak = regexp.MustCompile(`(?i)<br\s*/?>`)
 	htmlTag   = regexp.MustCompile(`<[^<>]*>`)
+	entity    = regexp.MustCompile(`&#?\w+;`)
 	lineBreak = regexp.MustCompile(`\\[nlr]|\n`)
 )
 
@@ -25,7 +26,7 @@ func lines(label string) []string {
 			parts = append(parts, html.UnescapeString(htmlTag.ReplaceAllString(part, "")))
 		}
 	} else {
-		for i, piece := range strings.Split(unquote(label), `\\`) {
+		for i, piece := range strings.Split(entity.ReplaceAllStringFunc(unquote(label), html.UnescapeString), `\\`) {
 			split := lineBreak.Split(piece, -1)
 			if i > 0 {
 				parts[len(parts)-1] += `\` + split[0]
