@@ -39,11 +39,25 @@ type Options struct {
 	Functions []string
 	Time      time.Duration
 	Runs      uint64
+	Until     Enough
 	Seed      uint64
 	Jobs      int
 	Samples   [][]byte
 	Unguarded bool
 	Progress  func(Progress)
+}
+
+// Enough is a number of branches, or a percentage of them, at which a search ends. Zero means all.
+type Enough struct {
+	Amount    float64
+	IsPercent bool
+}
+
+func (e Enough) isReachedBy(p Progress) bool {
+	if e.IsPercent {
+		return 100*float64(p.Taken) >= e.Amount*float64(p.Branches)
+	}
+	return e.Amount > 0 && float64(p.Taken) >= e.Amount
 }
 
 // Progress is what the work on one source has come to.
@@ -59,6 +73,7 @@ type Summary struct {
 	Err              error
 	Tests            int
 	Runs             uint64
+	CPU              time.Duration // of the search
 	Branches, Before int
 	Misses           []Miss
 	Faults           []Fault
@@ -347,6 +362,8 @@ func (s *Summary) note(h *harness.Harness) {
 }
 
 func (g *generator) search(ctx context.Context, h *harness.Harness, program *build.Program, taken coverage, share float64, progress *Progress) (*search.Result, error) {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	options := search.Options{
 		Time: time.Duration(share * float64(g.Time)), Seed: g.Seed, Jobs: g.Jobs, Samples: g.Samples, Wants: taken.wants(h), Unguarded: g.Unguarded,
 		Progress: func(status search.Status) {
@@ -355,7 +372,9 @@ func (g *generator) search(ctx context.Context, h *harness.Harness, program *bui
 				progress.Branches++
 				progress.Taken += int(syntax.Truth(status.Covered(slot) || taken[outcomeOf(site, slot)]))
 			})
-			g.Progress(*progress)
+			if g.Progress(*progress); g.Until.isReachedBy(*progress) {
+				end()
+			}
 		},
 	}
 	if g.Runs > 0 {
@@ -370,7 +389,7 @@ func (g *generator) search(ctx context.Context, h *harness.Harness, program *bui
 }
 
 func (g *generator) write(ctx context.Context, h *harness.Harness, result *search.Result, hurried bool, summary *Summary) error {
-	summary.Runs, summary.Doubted = result.Runs, result.Doubted
+	summary.Runs, summary.CPU, summary.Doubted = result.Runs, result.CPU, result.Doubted
 	if len(result.Tests)+len(result.Faults) == 0 {
 		return nil
 	}

@@ -1,13 +1,15 @@
-// Command generate measures bist gen on real libraries: "make bench-generate", with flags and a job in GENERATE.
+// Command generate measures bist gen on real libraries: "make bench-generate", with flags and jobs in GENERATE.
 //
-//	coverage   branches with no harness, beside libFuzzer's with one, on one core for the same time
-//	harness    branches with libFuzzer's harness in half of libFuzzer's time; the median of some seeds
+//	coverage   branches with no harness, beside libFuzzer's with one
+//	own        branches of cJSON with no harness, on top of its own tests
+//	harness    the CPU time in which bist, with libFuzzer's harness, takes as many branches as libFuzzer ends with
 //	mutants    whether a suite passes 20 times at -O0 and -O2, and how many seeded mutants it kills
 //	planted    whether each planted fault is found
 //	untouched  the faults of the library as it is, each of which must be read to judge it
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -15,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -22,24 +25,41 @@ var (
 	bist    = flag.String("bist", "bist", "the bist to measure")
 	only    = flag.String("libraries", "cjson,zlib,bzip2", "the libraries")
 	span    = flag.Duration("time", time.Minute, "the time of each search")
-	seeds   = flag.Int("seeds", 5, "the seeds of the harness job")
-	mutants = flag.Int("mutants", 100, "the mutants of each library")
+	runs    = flag.Int("runs", 0, "end bist's searches by this number of runs instead, which a busy machine does not change")
+	seed    = flag.Int("seed", 1, "the first seed of the searches, and that of the choice of mutants")
+	seeds   = flag.Int("seeds", 5, "how many seeds a median is taken over")
+	mutants = flag.Int("mutants", 300, "the mutants of each library")
+	atOnce  = flag.Int("j", 1, "how many single-threaded trials run at once")
+	keep    = flag.Bool("keep", false, "keep the trials' folders")
 	scratch string
+	turns   chan struct{}
 )
 
-var jobs = map[string]func(library) error{"coverage": compareCoverage, "harness": compareOnHarness, "mutants": killMutants, "planted": findPlanted, "untouched": findUnplanted}
+// job makes a table, with a row for each library or none.
+type job struct {
+	head string
+	rows func(*library) (string, error)
+}
+
+var jobs = map[string]job{
+	"coverage":  {"| Library | Branches | bist, no harness | CPU seconds: search | whole command | libFuzzer, with a harness |", compareCoverage},
+	"own":       {"| Library | Branches | Its own tests | With bist's | CPU seconds: search | whole command |", addToOwnTests},
+	"harness":   {"| Library | libFuzzer's branches | bist's CPU seconds to take as many | Each seed |", raceOnHarness},
+	"mutants":   {"| Library | Tests | Mutants | Killed | Survivors that compile to the same code |", killMutants},
+	"planted":   {"| Library | Planted | Found |", findPlanted},
+	"untouched": {"| Library | Faults |", findUnplanted},
+}
 
 func main() {
 	flag.Parse()
-	if err := run(); err != nil {
+	if err := run(flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() (err error) {
-	job := jobs[flag.Arg(0)]
-	if job == nil {
-		return fmt.Errorf("name a job: coverage, harness, mutants, planted or untouched")
+func run(names []string) (err error) {
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return jobs[name].rows == nil }) {
+		return errors.New("name jobs: coverage, own, harness, mutants, planted or untouched")
 	}
 	if *bist, err = filepath.Abs(*bist); err != nil {
 		return err
@@ -47,13 +67,43 @@ func run() (err error) {
 	if scratch, err = os.MkdirTemp("", "bist-bench-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	for _, l := range libraries {
-		if slices.Contains(strings.Split(*only, ","), l.name) {
-			if err := job(l); err != nil {
-				return fmt.Errorf("%s: %w", l.name, err)
-			}
-		}
+	if *keep {
+		log.Print("the trials are in ", scratch)
+	} else {
+		defer os.RemoveAll(scratch)
 	}
-	return nil
+	turns = make(chan struct{}, *atOnce)
+	chosen := slices.DeleteFunc(libraries, func(l *library) bool { return !slices.Contains(strings.Split(*only, ","), l.name) })
+	tables, err := together(len(names), func(n int) (string, error) {
+		job := jobs[names[n]]
+		rows, err := together(len(chosen), func(i int) (string, error) { return job.rows(chosen[i]) })
+		return job.head + "\n" + strings.Repeat("|---", strings.Count(job.head, "|")-1) + "|\n" + strings.Join(rows, ""), err
+	})
+	fmt.Print("\n", strings.Join(tables, "\n"))
+	return err
+}
+
+func together[T any](count int, work func(int) (T, error)) ([]T, error) {
+	results, failures := make([]T, count), make([]error, count)
+	var group sync.WaitGroup
+	for i := range count {
+		group.Go(func() { results[i], failures[i] = work(i) })
+	}
+	group.Wait()
+	return results, errors.Join(failures...)
+}
+
+// trial waits its turn, and then works in a fresh copy of a library.
+func trial[T any](l *library, work func(*workspace) (T, error)) (result T, err error) {
+	turns <- struct{}{}
+	defer func() { <-turns }()
+	w, err := l.open()
+	if err == nil {
+		result, err = work(w)
+	}
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", l.name, err)
+	}
+	log.Printf("%s: %s", filepath.Base(w.dir), strings.TrimSpace(fmt.Sprint(result)))
+	return result, nil
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,11 +49,21 @@ processes or use the network. Ctrl-C keeps what was found.`,
 	flags.StringSliceVar(&c.options.Functions, "function", nil, "test only the function `NAME`; may be repeated")
 	flags.DurationVar(&c.options.Time, "time", 10*time.Second, "search for at most this `TIME` in all")
 	flags.Uint64Var(&c.options.Runs, "runs", 0, "search for `N` runs instead; with the same seed and jobs, the result is the same")
+	flags.Func("until", "end a file's search when `N` of its branches are taken, or N%", c.setUntil)
 	flags.Uint64Var(&c.options.Seed, "seed", 1, "the `NUMBER` that the random choices start from")
 	flags.IntVarP(&c.options.Jobs, "jobs", "j", runtime.GOMAXPROCS(0), "search in `N` processes")
 	flags.StringArrayVar(&c.corpora, "corpus", nil, "start from the sample inputs in `DIR`, such as a libFuzzer corpus")
 	flags.BoolVar(&c.options.Unguarded, "unguarded", false, "let the code do all that you may, with wild arguments")
 	return command
+}
+
+func (c *genCommand) setUntil(text string) error {
+	number, isPercent := strings.CutSuffix(text, "%")
+	amount, err := strconv.ParseFloat(number, 64)
+	if c.options.Until = (testgen.Enough{Amount: amount, IsPercent: isPercent}); err == nil && amount > 0 {
+		return nil
+	}
+	return errors.New("give a number of branches, or a share such as 90%")
 }
 
 func (c *genCommand) run(command *cobra.Command, paths []string) error {

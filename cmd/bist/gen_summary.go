@@ -71,8 +71,8 @@ func writeSummaries(w, stderr io.Writer, summaries []testgen.Summary) (status ex
 			printer.Print(fault.Finding, fmt.Sprintf("reproduced by %s in %s", fault.Test, printer.Path(fault.File)))
 			status = max(status, statusFindings)
 		}
-		fmt.Fprintf(w, "%s: %d of %d branches taken (%d before), %s in %s, %s, %s\n", printer.Paint(printer.Path(s.Source), color.Bold),
-			s.Branches-len(s.Misses), s.Branches, s.Before, counted(s.Tests, "new test"), printer.Path(s.File), counted(len(s.Faults), "fault"), counted(int(s.Runs), "run"))
+		fmt.Fprintf(w, "%s: %d of %d branches taken (%d before), %s in %s, %s, %s in %.1f s of CPU\n", printer.Paint(printer.Path(s.Source), color.Bold),
+			s.Branches-len(s.Misses), s.Branches, s.Before, counted(s.Tests, "new test"), printer.Path(s.File), counted(len(s.Faults), "fault"), counted(int(s.Runs), "run"), s.CPU.Seconds())
 		writeGenNotes(w, printer, s)
 	}
 	return status

@@ -62,7 +62,8 @@ type Result struct {
 	Tests   []Test
 	Faults  []Fault
 	Runs    uint64
-	Doubted int // the places where a fault was taken for the harness's
+	CPU     time.Duration // without the choice of the tests
+	Doubted int           // the places where a fault was taken for the harness's
 	// Nearest holds, for slots that were missed, the operands that came nearest.
 	Nearest map[int][2]uint64
 }
@@ -107,7 +108,7 @@ func Run(ctx context.Context, program *build.Program, h *harness.Harness, option
 	for _, sample := range s.Samples {
 		s.corpus = append(s.corpus, record{kind: seedRecord, extra: string(sample)})
 	}
-	deadline := time.Now().Add(s.Time)
+	deadline, before := time.Now().Add(s.Time), cpuTime()
 	for round := 0; ctx.Err() == nil && s.crashes < mostCrashes+round/2; round++ {
 		span, runs := min(firstRound<<min(round, 8), longestRound, time.Until(deadline)), uint64(math.MaxInt64)
 		if s.Runs > 0 {
@@ -120,7 +121,18 @@ func Run(ctx context.Context, program *build.Program, h *harness.Harness, option
 			return nil, err
 		}
 	}
-	return s.finish(context.WithoutCancel(ctx))
+	return s.finish(context.WithoutCancel(ctx), &Result{Runs: s.runs, CPU: cpuTime() - before, Nearest: map[int][2]uint64{}})
+}
+
+// cpuTime returns what bist has used, with the processes that it has waited for.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{unix.RUSAGE_SELF, unix.RUSAGE_CHILDREN} {
+		var usage unix.Rusage
+		if unix.Getrusage(who, &usage) == nil {
+			total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+	}
+	return total
 }
 
 func (s *searcher) isComplete() bool {
@@ -256,8 +268,7 @@ func (s *searcher) addFault(r record) {
 	}
 }
 
-func (s *searcher) finish(ctx context.Context) (*Result, error) {
-	result := &Result{Runs: s.runs, Nearest: map[int][2]uint64{}}
+func (s *searcher) finish(ctx context.Context, result *Result) (*Result, error) {
 	for _, e := range s.jobs {
 		result.Doubted = max(result.Doubted, int(e.doubted))
 	}
