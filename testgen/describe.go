@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"bist/internal/finding"
 	"bist/testgen/ctext"
 	"bist/testgen/harness"
 	"bist/testgen/render"
@@ -29,18 +30,32 @@ func subjectOf(calls []*search.Node) *harness.Op {
 	return subject
 }
 
-func describeSlot(site *trace.Site, slot int) string {
-	o := outcomeOf(site, slot)
-	what := fmt.Sprintf("`%s` is %t", site.Text, o.truth)
+// purpose is one thing that a test is for.
+type purpose struct {
+	finding.Position
+	text string
+	rank int // branches come first, then the starts of functions
+}
+
+func purposeOf(h *harness.Harness, test search.Test, slot int) purpose {
+	if n := slot - trace.SlotsPerSite*len(h.Sites); n >= 0 {
+		return purpose{h.Nudges[n].Position, "it would fail if " + h.Nudges[n].Text, 2}
+	}
+	site := h.Sites[slot/trace.SlotsPerSite]
+	p := purpose{site.Position, fmt.Sprintf("`%s` is %t", site.Text, outcomeOf(site, slot).truth), 0}
 	switch {
 	case site.Role == trace.Entry:
-		what = site.Text + " is called"
+		p.text, p.rank = site.Text+" is called", 1
 	case site.Role == trace.Arm:
-		what = site.Text
+		p.text = site.Text
 	case slot%trace.SlotsPerSite >= 2:
-		what += ", at its boundary"
+		p.text, p.rank = p.text+", at its boundary", 2
+	case test.IsForChanges:
+		p.text += ", and the results depend on that"
+	case site.Role == trace.Comparison:
+		p.rank = 2
 	}
-	return ctext.Comment(fmt.Sprintf("%s:%d: %s", filepath.Base(site.File), site.Line, what))
+	return p
 }
 
 // uniqueName returns a name that no test has yet, and takes it.
@@ -54,29 +69,24 @@ func uniqueName(taken map[string]int, stem string) string {
 }
 
 func newTestCase(h *harness.Harness, test search.Test, names map[string]int) *render.Case {
-	siteOf := func(slot int) *trace.Site { return h.Sites[slot/trace.SlotsPerSite] }
-	varies := slices.ContainsFunc(test.Entered, func(slot int) bool { return h.CallsAny(siteOf(slot).Function, varying...) })
+	varies := slices.ContainsFunc(test.Entered, func(slot int) bool { return h.CallsAny(h.Sites[slot/trace.SlotsPerSite].Function, varying...) })
 	c := render.NewCase(h, test.Calls, !varies)
-	// Branches first, and of those the last in the source, which the others mostly lead to.
-	rank := func(slot int) int {
-		if site := siteOf(slot); slot%trace.SlotsPerSite >= 2 || site.Role == trace.Comparison {
-			return 2
-		} else if site.Role == trace.Entry {
-			return 1
-		}
-		return 0
+	var purposes []purpose
+	for _, slot := range slices.Backward(slices.Sorted(slices.Values(test.Slots))) { // the last is what the others mostly lead to
+		purposes = append(purposes, purposeOf(h, test, slot))
 	}
-	slots := slices.SortedFunc(slices.Values(test.Slots), func(a, b int) int { return cmp.Or(rank(a)-rank(b), b-a) })
-	slots = slices.DeleteFunc(slots, func(slot int) bool { return slot%trace.SlotsPerSite >= 2 && slices.Contains(test.Slots, slot-2) })
-	name, first := subjectOf(test.Calls).Name, siteOf(slots[0])
-	if first.Role != trace.Entry {
-		name = fmt.Sprintf("%s_line_%d", name, first.Line)
+	slices.SortStableFunc(purposes, func(a, b purpose) int { return a.rank - b.rank })
+	name, commented := subjectOf(test.Calls).Name, purposes[:min(len(purposes), mostCommented)]
+	if purposes[0].rank != 1 {
+		name = fmt.Sprintf("%s_line_%d", name, purposes[0].Line)
 	}
 	c.Name = uniqueName(names, ctext.Identifier(name))
-	for _, slot := range slices.Sorted(slices.Values(slots[:min(len(slots), mostCommented)])) {
-		c.Comment = append(c.Comment, describeSlot(siteOf(slot), slot))
+	slices.SortStableFunc(commented, func(a, b purpose) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column) })
+	for _, p := range commented {
+		c.Comment = append(c.Comment, ctext.Comment(fmt.Sprintf("%s:%d: %s", filepath.Base(p.File), p.Line, p.text)))
 	}
-	if more := len(slots) - mostCommented; more > 0 {
+	c.Comment = slices.Compact(c.Comment)
+	if more := len(purposes) - mostCommented; more > 0 {
 		c.Comment = append(c.Comment, fmt.Sprintf("and %d more", more))
 	}
 	if varies {

@@ -12,6 +12,7 @@ import (
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
 	"bist/internal/finding"
+	"bist/preproc/syntax"
 	"bist/report"
 	"bist/runtime/rundata"
 	"bist/testgen/harness"
@@ -70,8 +71,8 @@ func (g *generator) loadCoverage(ctx context.Context) (coverage, error) {
 	return taken, nil
 }
 
-// wants says what each of a harness's slots is to the suite. A boundary, or a comparison that is no branch, gets a test
-// only along with the code around it, so that a second search adds nothing for it.
+// wants says what each of a harness's slots is to the suite. A comparison that is no branch gets a test only along with
+// the code around it, so that a second search adds nothing for it.
 func (c coverage) wants(h *harness.Harness) []search.Want {
 	wants := make([]search.Want, trace.SlotsPerSite*len(h.Sites))
 	var entry *trace.Site
@@ -86,19 +87,44 @@ func (c coverage) wants(h *harness.Harness) []search.Want {
 			wants[slot] = search.Steering
 		case site.Role == trace.Comparison:
 			if !c[outcomeOf(entry, 1)] {
-				wants[slot] = search.Welcome
+				wants[slot] = map[bool]search.Want{true: search.Welcome, false: search.Steering}[i < 2]
 			}
 		case c[outcomeOf(site, i)]:
 			if i < 2 { // it may be the way to one that is missed
 				wants[slot] = search.Steering
 			}
 		case i >= 2:
-			wants[slot] = search.Welcome
+			wants[slot] = search.Steering
 		default:
 			wants[slot] = search.Needed
 		}
 	}
 	return wants
+}
+
+// wantedChanges says which slots and nudges the tests should notice: those in the functions that no earlier run has entered,
+// and on the lines with a new branch. A fuzz target has no results to notice them by.
+func wantedChanges(h *harness.Harness, tests []search.Test) (wanted []bool) {
+	fresh, lines := map[*syntax.Function]bool{}, map[finding.Position]bool{}
+	lineOf := func(p finding.Position) finding.Position { return finding.Position{File: p.File, Line: p.Line} }
+	for _, test := range tests {
+		for _, slot := range test.Slots {
+			site := h.Sites[slot/trace.SlotsPerSite]
+			fresh[site.Function], lines[lineOf(site.Position)] = fresh[site.Function] || site.Role == trace.Entry, true
+		}
+	}
+	if h.Home.Defines(harness.FuzzTarget) != nil {
+		return nil
+	}
+	for _, site := range h.Sites {
+		for i := range trace.SlotsPerSite {
+			wanted = append(wanted, (site.Role == trace.Branch || site.Role == trace.Comparison) && site.HasSlot(i) && (fresh[site.Function] || lines[lineOf(site.Position)]))
+		}
+	}
+	for _, nudge := range h.Nudges {
+		wanted = append(wanted, fresh[nudge.Function] || lines[lineOf(nudge.Position)])
+	}
+	return wanted
 }
 
 // branches calls visit for each branch that the harness's targets lead to.

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bist/internal/atomicfile"
-	"bist/internal/finding"
 	"bist/testgen/harness"
 	"bist/testgen/render"
 	"bist/testgen/search"
@@ -24,7 +23,9 @@ import (
 
 const (
 	longestExpected = 2000
-	mostRevisions   = 4
+	mostRevisions   = 4 // each needs a build
+	mostTries       = 12
+	runsPerProgram  = 2
 )
 
 // draft is a test file whose new tests are on trial, under a hidden name beside it.
@@ -68,28 +69,50 @@ func (d *draft) drop(name string) {
 	d.Cases = slices.DeleteFunc(d.Cases, func(c *render.Case) bool { return c.Name == name })
 }
 
-// try runs the new tests as the compiler alone builds them: at each level, with fresh memory filled in two ways.
-func (d *draft) try(ctx context.Context, levels []string) ([][]suite.Result, error) {
-	file, err := d.write(d.trialPath())
-	if err != nil {
-		return nil, err
+// build builds the new tests with the compiler alone, at each level, leaving out those that it rejects.
+func (d *draft) build(ctx context.Context, levels []string) ([]*suite.Program, error) {
+	defer os.Remove(d.trialPath())
+	for revision := 1; ; revision++ {
+		file, err := d.write(d.trialPath())
+		if err != nil {
+			return nil, err
+		}
+		programs := make([]*suite.Program, len(levels))
+		var group errgroup.Group
+		for i, level := range levels {
+			group.Go(func() (err error) {
+				programs[i], err = d.runner.Build(ctx, file, level)
+				return err
+			})
+		}
+		if err := group.Wait(); err == nil || revision == mostRevisions || !d.dropRejected(err) {
+			return programs, err
+		}
 	}
-	defer os.Remove(file.Path)
-	runs := make([][]suite.Result, 2*len(levels))
+}
+
+// try runs some tests in each program, with fresh memory filled in two ways. It passes over the checks that are dropped.
+func (d *draft) try(ctx context.Context, programs []*suite.Program, names []string) ([]suite.Result, error) {
+	without := "BIST_TEST_WITHOUT_LINES="
+	for line, s := range d.lines {
+		if s.Check == "" && s.Code == "" {
+			without += fmt.Sprint(line, " ")
+		}
+	}
+	runs := make([][]suite.Result, runsPerProgram*len(programs))
 	var group errgroup.Group
-	for i, level := range levels {
+	for i := range runs {
 		group.Go(func() error {
-			program, err := d.runner.Build(ctx, file, level)
-			for j := 0; j < 2 && err == nil; j++ {
-				var run *suite.Run
-				if run, err = program.Run(ctx, d.caseNames(), fmt.Sprint("MALLOC_PERTURB_=", 85*j*(i+1)), "GLIBC_TUNABLES=glibc.malloc.tcache_count="+fmt.Sprint(7*(1-j))); err == nil {
-					runs[2*i+j] = run.Results
-				}
+			fills := i % runsPerProgram
+			run, err := programs[i/runsPerProgram].Run(ctx, names, without, fmt.Sprint("MALLOC_PERTURB_=", []int{0xFF, 0x55, 0xFF, 0xAA}[i]), fmt.Sprint("GLIBC_TUNABLES=glibc.malloc.tcache_count=", 7*(1-fills)))
+			if err == nil {
+				runs[i] = run.Results
 			}
 			return err
 		})
 	}
-	return runs, group.Wait()
+	err := group.Wait()
+	return slices.Concat(runs...), err
 }
 
 // dropRejected takes out the tests that the compiler has found errors in, as where a macro has a variable's name. It
@@ -103,52 +126,69 @@ func (d *draft) dropRejected(err error) bool {
 	return len(d.Cases) < before
 }
 
-// dropEnded takes out what ended a test: the check that it was in, or else the test. It reports whether a test needs
+// dropEnded takes out what ended a test: the check that it was in, or else the test. It returns the tests that need
 // another run.
-func (d *draft) dropEnded(results []suite.Result, lastChance bool) (again bool) {
+func (d *draft) dropEnded(results []suite.Result, lastChance bool) (again []string) {
 	for _, result := range results {
 		switch s := d.lines[result.CheckLine]; {
 		case result.Ending == "":
 		case s != nil && s.Code == "" && !lastChance:
-			s.Check, again = "", true
+			s.Check, again = "", append(again, result.Name)
 		default:
 			d.drop(result.Name)
 		}
 	}
-	return again
+	return slices.DeleteFunc(d.caseNames(), func(name string) bool { return !slices.Contains(again, name) })
 }
 
 // record gives each check the result on which all runs agree, and takes out the others.
 func (d *draft) record(ctx context.Context, levels []string) error {
-	for revision := 1; len(d.Cases) > 0; revision++ {
-		runs, err := d.try(ctx, levels)
-		if err != nil && revision < mostRevisions && d.dropRejected(err) {
-			continue
-		} else if err != nil {
+	if len(d.Cases) == 0 {
+		return nil
+	}
+	programs, err := d.build(ctx, levels)
+	if err != nil {
+		return err
+	}
+	actuals := map[int][]string{}
+	for names, tries := d.caseNames(), 1; len(names) > 0; tries++ {
+		results, err := d.try(ctx, programs, names)
+		if err != nil {
 			return err
 		}
-		if d.dropEnded(slices.Concat(runs...), revision == mostRevisions) {
-			continue
-		}
-		actuals := map[int][]string{}
-		for _, result := range slices.Concat(runs...) {
+		names = d.dropEnded(results, tries == mostTries)
+		for _, result := range slices.DeleteFunc(results, func(r suite.Result) bool { return slices.Contains(names, r.Name) }) {
 			for _, m := range result.Mismatches {
 				actuals[m.Line] = append(actuals[m.Line], m.Actual)
 			}
 		}
-		for line, s := range d.lines {
-			if seen := actuals[line]; len(seen) == len(runs) && len(slices.Compact(seen)) == 1 && len(seen[0]) <= longestExpected {
-				s.Expected = seen[0]
-			} else if len(seen) > 0 {
-				s.Check = ""
-			}
-			if s.Expected == s.Blank {
-				s.Check = ""
-			}
+	}
+	for line, s := range d.lines {
+		if seen := actuals[line]; !s.IsFixed && len(seen) == runsPerProgram*len(programs) && len(slices.Compact(seen)) == 1 && len(seen[0]) <= longestExpected {
+			s.Expected = seen[0]
+		} else if len(seen) > 0 {
+			s.Check = ""
 		}
-		break
+		if s.IsRecorded = true; s.Expected == s.Blank {
+			s.Check = ""
+		}
 	}
 	return nil
+}
+
+// dropUnsetChecks takes out the checks in which test mode has found an error, as one that shows a member that is unset.
+// It returns the other results.
+func (d *draft) dropUnsetChecks(results []suite.Result) []suite.Result {
+	calledFrom := regexp.MustCompile(regexp.QuoteMeta(filepath.Base(d.Path)) + `:(\d+):\d+: (?:error|note: called from)`)
+	return slices.DeleteFunc(slices.Clone(results), func(result suite.Result) (dropped bool) {
+		for _, match := range calledFrom.FindAllStringSubmatch(result.Stderr, -1) {
+			line, _ := strconv.Atoi(match[1])
+			if s := d.lines[line]; s != nil && s.Code == "" {
+				s.Check, dropped = "", true
+			}
+		}
+		return dropped
+	})
 }
 
 // restore puts the file back as it was.
@@ -211,54 +251,12 @@ func (g *generator) writeTests(ctx context.Context, h *harness.Harness, tests []
 				}
 			}
 		}
-		d.dropEnded(results, lastChance)
+		if lastChance {
+			d.dropEnded(results, true)
+		} else {
+			d.dropEnded(d.dropUnsetChecks(results), false)
+		}
 		return slices.ContainsFunc(results, func(r suite.Result) bool { return !r.Passed })
 	})
 	return len(d.Cases), err
-}
-
-// Fault is a fault with a test that reproduces it.
-type Fault struct {
-	finding.Finding
-	Test, File string
-}
-
-// writeFaults adds a test for each fault that one reproduces.
-func (g *generator) writeFaults(ctx context.Context, h *harness.Harness, found []search.Fault) (faults []Fault, err error) {
-	d, err := g.newDraft(h, filepath.Join(g.Dir, suite.FaultsDir, g.fileName(h.Home)))
-	if err != nil {
-		return nil, err
-	}
-	d.Faults = true
-	for _, fault := range found {
-		c := newFaultCase(h, &fault)
-		if first := g.faultHomes[c.Name]; first != nil && first != h.Home || slices.ContainsFunc(faults, func(f Fault) bool { return f.Test == c.Name }) {
-			continue
-		}
-		if g.faultHomes[c.Name] = h.Home; d.names[c.Name] == 0 {
-			d.Cases = append(d.Cases, c)
-		}
-		fault.Column = max(fault.Column, 1)
-		faults = append(faults, Fault{finding.Finding{Position: fault.Position, Severity: finding.Error, Rule: finding.Rule(fault.Rule), Message: fault.Message}, c.Name, d.Path})
-	}
-	run, err := d.settle(ctx, func(results []suite.Result, _ bool) (changed bool) {
-		for _, result := range results {
-			if result.Passed {
-				d.drop(result.Name)
-				changed = true
-			}
-		}
-		return changed
-	})
-	faults = slices.DeleteFunc(faults, func(f Fault) bool { return d.names[f.Test] == 0 && !slices.Contains(d.caseNames(), f.Test) })
-	if run != nil {
-		for _, logged := range run.Findings() {
-			if i := slices.IndexFunc(faults, func(f Fault) bool {
-				return f.File == d.Path && f.Position.File == logged.File && f.Line == logged.Line && f.Rule == logged.Rule
-			}); i >= 0 {
-				faults[i].Finding = logged
-			}
-		}
-	}
-	return faults, err
 }

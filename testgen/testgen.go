@@ -1,26 +1,21 @@
 // Package testgen makes tests for C code that has no harness.
 //
 // For each source file it works out what can be called (harness), searches for inputs that take the branches which no
-// run has taken (trace, search), writes the fewest of them as C (render), and records their results by running them
-// (suite).
+// run has taken (trace, search), adds those whose results would show a small change to the code, writes them as C
+// (render), and records their results by running them (suite).
 package testgen
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"bist/instrument/build"
-	"bist/instrument/probe"
 	"bist/instrument/testmode"
 	"bist/preproc"
 	"bist/preproc/project"
@@ -80,6 +75,7 @@ type Summary struct {
 	Doubted          int
 	Skipped          []harness.Skip
 	Stubs, Refused   []string
+	Unsharpened      error    // why no tests for small changes were sought
 	Exits            []string // the functions that a test saw exit
 
 	written bool // the passing tests
@@ -93,18 +89,17 @@ var refused = []string{"system", "popen", "fork", "execl", "execlp", "execv", "e
 
 type generator struct {
 	Options
-	project    *project.Project
-	builder    *build.Builder
-	runner     *suite.Runner
-	engine     string
-	analysis   *harness.Project
-	objects    map[*harness.Unit]*build.Object
-	faultHomes map[string]*harness.Unit // by the name of its test
+	project            *project.Project
+	steady, changeable *variant
+	runner             *suite.Runner
+	engine             string
+	analysis           *harness.Project
+	faultHomes         map[string]*harness.Unit // by the name of its test
 }
 
 // Generate adds tests for a project's sources. When the context ends, it writes what it has found.
 func Generate(ctx context.Context, p *project.Project, mode testmode.Options, options Options) ([]Summary, error) {
-	g := &generator{Options: options, project: p, objects: map[*harness.Unit]*build.Object{}, faultHomes: map[string]*harness.Unit{}}
+	g := &generator{Options: options, project: p, faultHomes: map[string]*harness.Unit{}}
 	p.Sources = slices.DeleteFunc(p.Sources, func(s preproc.Source) bool { return isTestFile(project.AbsPath(s)) })
 	if len(p.Sources) == 0 {
 		return nil, errors.New("those are tests themselves: name the sources")
@@ -119,10 +114,15 @@ func Generate(ctx context.Context, p *project.Project, mode testmode.Options, op
 		return nil, err
 	}
 	defer g.runner.Close()
-	summaries, err := g.compile(ctx, mode, scratch)
-	if g.builder != nil {
-		defer g.builder.Close()
+	if g.steady, err = g.newVariant(ctx, mode, scratch, false); err != nil {
+		return nil, err
 	}
+	defer g.steady.Close()
+	if g.changeable, err = g.newVariant(ctx, mode, scratch, true); err != nil {
+		return nil, err
+	}
+	defer g.changeable.Close()
+	summaries, err := g.compile(ctx, mode, scratch)
 	if err != nil {
 		return summaries, err
 	}
@@ -148,39 +148,6 @@ func Generate(ctx context.Context, p *project.Project, mode testmode.Options, op
 func isTestFile(path string) bool {
 	text, _ := os.ReadFile(path)
 	return strings.Contains(string(text), suite.HeaderName+`"`)
-}
-
-// compile builds each source for the search. Those that fail have a summary.
-func (g *generator) compile(ctx context.Context, mode testmode.Options, scratch string) (failed []Summary, err error) {
-	sources, units := slices.Clone(g.project.Sources), map[string]*harness.Unit{}
-	for i, source := range sources {
-		units[project.AbsPath(source)] = &harness.Unit{Source: source, Number: i}
-		sources[i].Flags = slices.Concat(source.Flags, []string{"-O1", "-g0", "-fno-common"})
-	}
-	stated := &harness.Stated{Context: ctx, Settings: g.project.Settings, Scratch: scratch}
-	mode.DataDir = scratch
-	mode.Replan = func(unit *syntax.Unit, plan *probe.Plan, lvalue func(*syntax.Symbol) string) string {
-		return units[unit.Files[0].Path].Prepare(unit, plan, lvalue, mode.Templates, stated)
-	}
-	if g.builder, err = build.New(mode, slices.Concat(g.project.LinkFlags, search.LinkFlags())); err != nil {
-		return nil, err
-	}
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		g.engine, err = search.Engine(ctx, sources[0].Compiler, scratch)
-		return err
-	})
-	var compiled []*harness.Unit
-	for _, result := range g.builder.CompileAll(ctx, sources) {
-		u := units[project.AbsPath(result.Source)]
-		if err := cmp.Or(result.Err, errors.Join(u.Problems...)); err != nil {
-			failed = append(failed, Summary{Source: project.AbsPath(result.Source), Err: err})
-		} else {
-			compiled, g.objects[u] = append(compiled, u), result.Value
-		}
-	}
-	g.analysis = harness.Analyse(compiled, mode.Templates)
-	return failed, cmp.Or(group.Wait(), ctx.Err())
 }
 
 // homes returns the units that have targets. Those that others do not need go first: their tests reach into the rest.
@@ -225,54 +192,6 @@ func (g *generator) replayExisting(ctx context.Context, homes []*harness.Unit) e
 	return nil
 }
 
-// linkedWith returns a unit, some partners, and all that they need. No other program is among them.
-func (g *generator) linkedWith(home *harness.Unit, partners []*harness.Unit) []*harness.Unit {
-	var others []*build.Object
-	units := map[*build.Object]*harness.Unit{}
-	for _, u := range g.analysis.Units {
-		if units[g.objects[u]] = u; u.Defines("main") == nil && u.Defines(harness.FuzzTarget) == nil {
-			others = append(others, g.objects[u])
-		}
-	}
-	var linked []*harness.Unit
-	for _, start := range append([]*harness.Unit{home}, partners...) {
-		for _, object := range build.WithNeeded(g.objects[start], others) {
-			if !slices.Contains(linked, units[object]) {
-				linked = append(linked, units[object])
-			}
-		}
-	}
-	return linked
-}
-
-var undefined = regexp.MustCompile("undefined (?:reference to|symbol:) [`'‘]?([A-Za-z_$][\\w$]*)")
-
-// link makes a unit's harness and its program. The linker says what needs a stub.
-func (g *generator) link(ctx context.Context, home *harness.Unit) (*harness.Harness, *build.Program, error) {
-	targets := home.Targets(g.Functions)
-	linked := g.linkedWith(home, g.analysis.Partners(home, targets))
-	var objects []*build.Object
-	for _, u := range linked {
-		objects = append(objects, g.objects[u])
-	}
-	for missing := []string{}; ; {
-		h := g.analysis.New(linked, targets, len(g.Functions) > 0, missing)
-		program, err := search.Link(ctx, g.builder, g.engine, h, objects)
-		if err == nil {
-			return h, program, nil
-		}
-		known := len(missing)
-		for _, match := range undefined.FindAllStringSubmatch(err.Error(), -1) {
-			if !slices.Contains(missing, match[1]) {
-				missing = append(missing, match[1])
-			}
-		}
-		if len(missing) == known {
-			return nil, nil, err
-		}
-	}
-}
-
 // share returns the part of what is left of the budget that goes to the first of some units.
 func (g *generator) share(homes []*harness.Unit, taken coverage) float64 {
 	missed, total := make([]float64, len(homes)), 0.0
@@ -314,7 +233,7 @@ func (g *generator) cover(ctx context.Context, home *harness.Unit, homes []*harn
 	})
 	result := &search.Result{}
 	if slices.ContainsFunc(h.Ops, func(op *harness.Op) bool { return op.Flags&harness.Target != 0 }) {
-		if result, err = g.search(ctx, h, program, taken, g.share(homes, taken), &progress); err != nil {
+		if result, err = g.search(ctx, h, program, taken, g.share(homes, taken), &progress, summary); err != nil {
 			return err
 		}
 	}
@@ -361,8 +280,8 @@ func (s *Summary) note(h *harness.Harness) {
 	s.Refused = slices.DeleteFunc(slices.Clone(refused), func(name string) bool { return !h.Uses(name) })
 }
 
-func (g *generator) search(ctx context.Context, h *harness.Harness, program *build.Program, taken coverage, share float64, progress *Progress) (*search.Result, error) {
-	ctx, end := context.WithCancel(ctx)
+func (g *generator) search(ctx context.Context, h *harness.Harness, program *build.Program, taken coverage, share float64, progress *Progress, summary *Summary) (*search.Result, error) {
+	searching, end := context.WithCancel(ctx)
 	defer end()
 	options := search.Options{
 		Time: time.Duration(share * float64(g.Time)), Seed: g.Seed, Jobs: g.Jobs, Samples: g.Samples, Wants: taken.wants(h), Unguarded: g.Unguarded,
@@ -381,11 +300,24 @@ func (g *generator) search(ctx context.Context, h *harness.Harness, program *bui
 		options.Runs = max(1, uint64(share*float64(g.Runs)))
 	}
 	started := time.Now()
-	result, err := search.Run(ctx, program, h, options)
+	result, err := search.Run(searching, program, h, options)
 	if g.Time -= min(time.Since(started), options.Time); g.Runs > 0 {
 		g.Runs = max(1, g.Runs-options.Runs)
 	}
-	return result, err
+	if err != nil || ctx.Err() != nil {
+		return result, err
+	}
+	if wanted := wantedChanges(h, result.Tests); slices.Contains(wanted, true) {
+		progress.Step = "sharpening"
+		g.Progress(*progress)
+		options.Time = time.Since(started)
+		if program, err = g.linkChangeable(ctx, h); err == nil {
+			return result, result.Sharpen(ctx, program, h, wanted, options)
+		} else if ctx.Err() == nil {
+			summary.Unsharpened = err
+		}
+	}
+	return result, nil
 }
 
 func (g *generator) write(ctx context.Context, h *harness.Harness, result *search.Result, hurried bool, summary *Summary) error {

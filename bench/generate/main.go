@@ -29,6 +29,7 @@ var (
 	seed    = flag.Int("seed", 1, "the first seed of the searches, and that of the choice of mutants")
 	seeds   = flag.Int("seeds", 5, "how many seeds a median is taken over")
 	mutants = flag.Int("mutants", 300, "the mutants of each library")
+	checks  = flag.Bool("checks", true, "try the mutants that survive under bist test as well")
 	atOnce  = flag.Int("j", 1, "how many single-threaded trials run at once")
 	keep    = flag.Bool("keep", false, "keep the trials' folders")
 	scratch string
@@ -45,7 +46,7 @@ var jobs = map[string]job{
 	"coverage":  {"| Library | Branches | bist, no harness | CPU seconds: search | whole command | libFuzzer, with a harness |", compareCoverage},
 	"own":       {"| Library | Branches | Its own tests | With bist's | CPU seconds: search | whole command |", addToOwnTests},
 	"harness":   {"| Library | libFuzzer's branches | bist's CPU seconds to take as many | Each seed |", raceOnHarness},
-	"mutants":   {"| Library | Tests | Mutants | Killed | Survivors that compile to the same code |", killMutants},
+	"mutants":   {"| Library | Tests | Mutants | Killed, built by gcc alone | More by `bist test` | Survivors that compile to the same code |", killMutants},
 	"planted":   {"| Library | Planted | Found |", findPlanted},
 	"untouched": {"| Library | Faults |", findUnplanted},
 }

@@ -64,6 +64,12 @@ func (w *workspace) passes(files []*suite.File, level string, times int) (built,
 	return true, true
 }
 
+// failsInTestMode reports whether bist test fails a test, other than by the clock.
+func (w *workspace) failsInTestMode() bool {
+	output, failed, _ := w.run(*bist, "test", "--timeout=1m")
+	return failed && !strings.Contains(output, "timed out")
+}
+
 // machineCode returns what gcc -O2 makes of a source. No test can kill a mutant that leaves it as it was.
 func (w *workspace) machineCode(source string) string {
 	code, _, _ := w.run(slices.Concat([]string{"gcc", "-w", "-O2", "-S", "-o", "-", source}, w.flags)...)
@@ -113,7 +119,7 @@ func killMutants(l *library) (string, error) {
 			return "", err
 		}
 		files, tests, err := w.steadySuite()
-		all, tried, killed, same := w.listMutants(g.files), 0, 0, 0
+		all, tried, killed, checked, same := w.listMutants(g.files), 0, 0, 0, 0
 		rand.New(rand.NewPCG(uint64(*seed), 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		originals := map[string]string{}
 		for _, source := range w.sources {
@@ -129,12 +135,14 @@ func killMutants(l *library) (string, error) {
 					killed++
 				case w.machineCode(m.file) == originals[m.file]:
 					same++
+				case *checks && w.failsInTestMode():
+					checked++
 				default:
 					log.Printf("survives: %s:%d:%d: %s", m.file, m.line, m.start, line)
 				}
 				tried++
 			})
 		}
-		return fmt.Sprintf("| %s | %d | %d of %d | %d (%.0f%%) | %d |\n", l.name, tests, tried, len(all), killed, 100*float64(killed)/float64(tried), same), err
+		return fmt.Sprintf("| %s | %d | %d of %d | %d (%.0f%%) | %d | %d |\n", l.name, tests, tried, len(all), killed, 100*float64(killed)/float64(tried), checked, same), err
 	})
 }

@@ -90,6 +90,9 @@ func writeGenNotes(w io.Writer, printer *diagnostic.Printer, s testgen.Summary) 
 	list("stubs stand in for", s.Stubs)
 	list("the guards refuse", s.Refused)
 	list("these may call exit", s.Exits)
+	if s.Unsharpened != nil {
+		fmt.Fprintf(w, "  the tests are for branches only, as the code could not be built with small changes: %v\n", s.Unsharpened)
+	}
 	if s.Doubted > 0 {
 		fmt.Fprintf(w, "  set aside: %s that only inputs of doubtful legality cause, or that are merely slow\n", counted(s.Doubted, "failure"))
 	}

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"bist/preproc/syntax"
-	"bist/testgen/ctext"
 	"bist/testgen/trace"
 )
 
@@ -78,29 +76,25 @@ type Harness struct {
 	Stubs   []*Stub
 	Absent  []*syntax.Symbol // objects, and functions without a stub, that nothing defines
 	Skipped []Skip
-	// Sites holds those of all linked units, in order; Reached says which functions the targets lead to.
+	// Sites and Nudges hold those of all linked units, in order; Reached says which functions the targets lead to.
 	Sites   []*trace.Site
+	Nudges  []*trace.Nudge
 	Reached map[*syntax.Function]bool
 	Symbols []*syntax.Symbol          // that those use
 	Helping map[*syntax.Function]bool // what the other operations lead to
 
 	named   bool
 	records map[*syntax.Record]*Shape
+	views   map[*syntax.Record]*View
 	handles []handleType
 	setups  map[string]*Op
 	queues  int
-}
-
-type handleType struct {
-	key string
-	typ *syntax.Type // the pointer
 }
 
 var (
 	destroyerName   = regexp.MustCompile(`(?i)free|delete$|destroy|close|release|dispose|dealloc|(^|_)deinit|(?-i:De[iI]nit)|cleanup|fini$|_end$|[a-z](?-i:End)$`)
 	initializerName = regexp.MustCompile(`(?i)init|setup|create|open|_new$`)
 	removerName     = regexp.MustCompile(`(?i)remove|detach|unlink|erase|delete|replace|_del$|after|before`)
-	privateHeader   = regexp.MustCompile(`(?i)(priv|intern|impl\b|_int\b)[^/]*\.h$`)
 	sendingName     = regexp.MustCompile(`(?i)write|send|transmit|_tx|put|print|log`)
 )
 
@@ -132,10 +126,10 @@ func (p *Project) Partners(home *Unit, targets []*syntax.Function) (partners []*
 func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, missing []string) *Harness {
 	h := &Harness{
 		Project: p, Home: linked[0], Linked: linked, named: named, Reached: map[*syntax.Function]bool{}, Helping: map[*syntax.Function]bool{},
-		records: map[*syntax.Record]*Shape{}, setups: map[string]*Op{}, handles: make([]handleType, 1),
+		records: map[*syntax.Record]*Shape{}, views: map[*syntax.Record]*View{}, setups: map[string]*Op{}, handles: make([]handleType, 1),
 	}
 	for _, u := range linked {
-		h.Sites = append(h.Sites, u.Sites...)
+		h.Sites, h.Nudges = append(h.Sites, u.Sites...), append(h.Nudges, u.Nudges...)
 	}
 	for _, name := range missing {
 		h.supplyMissing(name)
@@ -240,88 +234,10 @@ func (h *Harness) helpers(targets []*syntax.Function, units []*Unit) (helpers []
 	return helpers
 }
 
-// handleType returns the key of the handle that a parameter takes, directly or in a variable; or "".
-func (h *Harness) handleType(s slot) string {
-	t := s.typ
-	if t.Kind != syntax.Pointer {
-		return ""
-	}
-	if t.Elem.Kind == syntax.Pointer && !s.use.walked {
-		t = t.Elem
-	}
-	switch to := t.Elem; {
-	case to.IsRecord() && !isStream(t) && !s.use.walked:
-		return recordKey(to)
-	case to.Kind == syntax.Void && to.Typedef != "":
-		return to.Typedef
-	case to.Kind == syntax.Void && t.Typedef != "" && h.isReturned(t.Typedef):
-		return t.Typedef
-	}
-	return ""
-}
-
-func (h *Harness) isReturned(typedef string) bool {
-	return !strings.Contains(strings.ToLower(typedef), "void") &&
-		slices.ContainsFunc(h.Home.Functions, func(f *syntax.Function) bool { return f.Symbol.Type.Elem.Typedef == typedef })
-}
-
-func (h *Harness) handleID(s slot, pointer *syntax.Type) uint64 {
-	key := h.handleType(s)
-	id := slices.IndexFunc(h.handles, func(known handleType) bool { return known.key == key })
-	if id < 0 {
-		id, h.handles = len(h.handles), append(h.handles, handleType{key, pointer})
-	}
-	return uint64(id)
-}
-
-func (h *Harness) handle(s slot) *Shape {
-	shape, pointer := &Shape{Kind: Handle, Type: s.typ, Flags: nullFlags(s)}, s.typ
-	if pointer.Elem.Kind == syntax.Pointer {
-		shape.Kind, pointer = Variable, pointer.Elem
-	}
-	if !pointer.Elem.Const {
-		shape.Flags |= Writable
-	}
-	shape.Low = h.handleID(s, pointer)
-	return h.add(shape)
-}
-
 func (h *Harness) addOp(op *Op, members ...Member) *Op {
 	op.Index, op.Shape = len(h.Ops), h.add(&Shape{Kind: Call, Type: h.Home.Target.Int, Members: members, Op: op})
 	h.Ops = append(h.Ops, op)
 	return op
-}
-
-// isInternal reports a function whose callers are all known, and may keep to rules of their own.
-func (p *Project) isInternal(f *syntax.Function) bool {
-	s, u := f.Symbol, p.facts[f].unit
-	isPrivate := s.Storage != syntax.External || s.Has("visibility") && u.isHidden(f) || strings.HasPrefix(s.Name, "_") ||
-		slices.ContainsFunc(s.Declarators, func(d *syntax.Declarator) bool { return privateHeader.MatchString(u.FileOf(d.Name).Path) })
-	return isPrivate && (p.facts[f].isCalled || s.AddressTaken)
-}
-
-// Serves returns the functions that a unit's tests should answer for: its own, and the internal ones that they lead to.
-// It is nil where only other units have the right to call it.
-func (p *Project) Serves(u *Unit) map[*syntax.Function]bool {
-	if !slices.ContainsFunc(u.Functions, func(f *syntax.Function) bool { return !p.isInternal(f) }) {
-		return nil
-	}
-	served := map[*syntax.Function]bool{}
-	functions, _ := p.reach(u.Functions...)
-	for _, f := range functions {
-		other := p.facts[f].unit
-		served[f] = other == u || !slices.ContainsFunc(other.Functions, func(g *syntax.Function) bool { return !p.isInternal(g) })
-	}
-	return served
-}
-
-func (u *Unit) isHidden(f *syntax.Function) bool {
-	spans := append(each(f.Symbol.Declarators, func(d *syntax.Declarator) syntax.Span { return syntax.Span{First: max(0, d.First-16), Last: d.Last} }),
-		syntax.Span{First: f.First, Last: f.Body.First})
-	return slices.ContainsFunc(spans, func(span syntax.Span) bool {
-		text := u.Expansion(span)
-		return strings.Contains(text, `"hidden"`) || strings.Contains(text, `"internal"`)
-	})
 }
 
 // addFunction returns the reason if it cannot.
@@ -385,171 +301,4 @@ func (op *Op) Subject() uint64 {
 		return members[0].Shape.Low
 	}
 	return 0
-}
-
-// largestBlankState is the most members of a struct that a caller is thought to set up by zeroing it.
-const largestBlankState = 8
-
-// addDeclaration lets a test make a struct itself. Where the code has a constructor for it, that is a forgery.
-func (h *Harness) addDeclaration(id uint64) {
-	pointer := h.handles[id].typ
-	t := pointer.Elem
-	if !t.IsRecord() || !t.Record.Complete || t.Size > largestValue || !h.HomeKnows(t) {
-		return
-	}
-	bare := *t
-	if bare.Const = false; !ctext.Spellable(&bare) {
-		return
-	}
-	value := h.sequence(&Shape{Type: h.Home.Target.PointerTo(&bare), Least: 1, Most: 1, Flags: Writable | Guessed}, &bare, 0)
-	if value == nil {
-		return
-	}
-	op := &Op{Kind: Declare, Name: h.handles[id].key, Makes: id, Flags: ReturnsMade}
-	isState := slices.ContainsFunc(value.Element.Members, func(m Member) bool { return m.Shape.Has(Owned) })
-	if h.hasOp(func(op *Op) bool { return op.Flags&Initializes != 0 && op.Subject() == id }) {
-		op.Flags |= NeedsInit
-	} else if isState && (len(t.Record.Fields) > largestBlankState || h.hasOp(func(op *Op) bool { return op.Makes == id && op.Subject() != id })) {
-		op.Flags |= Internal
-	}
-	h.addOp(op, Member{Name: "value", Shape: value})
-	members := value.Element.Members
-	for i := 0; op.Flags&NeedsInit != 0 && h.isPublic(t) && i+1 < len(members); i++ {
-		if members[i].Shape.Kind == Bytes && members[i+1].Shape.Kind == Length && members[i+1].Shape.Low == 1<<i {
-			buffer, length := *members[i].Shape, *members[i+1].Shape
-			buffer.Flags, length.Flags, length.Low = buffer.Flags&^(Owned|Nullable|Guessed), 0, 2
-			feed := &Op{Kind: Feed, Name: members[i].Name}
-			if !strings.Contains(members[i].Name, "next") && !strings.Contains(members[i+1].Name, "avail") {
-				feed.Flags = Internal
-			}
-			h.addOp(feed, Member{Shape: h.add(&Shape{Kind: Handle, Type: pointer, Low: id, Flags: Writable})},
-				Member{members[i].Name, h.add(&buffer), members[i].Field}, Member{members[i+1].Name, h.add(&length), members[i+1].Field})
-		}
-	}
-}
-
-func (h *Harness) isPublic(t *syntax.Type) bool {
-	return h.hasOp(func(op *Op) bool {
-		return op.Kind == Function && op.Flags&Internal == 0 && op.Subject() != 0 && h.handles[op.Subject()].key == recordKey(t)
-	})
-}
-
-// findGroups ties each function to the initializer that its name goes with: decodeEnd to decodeInit, not to encodeInit.
-func (h *Harness) findGroups() {
-	var stems []string
-	for _, op := range h.Ops {
-		if at := initializerName.FindStringIndex(op.Name); op.Flags&Initializes != 0 && !slices.Contains(stems, op.Name[:at[0]]) {
-			stems = append(stems, op.Name[:at[0]])
-		}
-	}
-	slices.SortStableFunc(stems, func(a, b string) int { return len(b) - len(a) })
-	for _, op := range h.Ops {
-		if op.Kind == Function && op.Subject() != 0 {
-			op.Group = 1 + slices.IndexFunc(stems, func(stem string) bool { return strings.HasPrefix(op.Name, stem) })
-		}
-	}
-}
-
-// skipUnmakeable names the targets that need a handle which nothing makes.
-func (h *Harness) skipUnmakeable() {
-	for _, op := range h.Ops {
-		for _, m := range op.Shape.Members {
-			if m.Shape.Kind == Handle && !m.Shape.Has(Nullable) && op.Flags&Target != 0 && !h.hasOp(func(maker *Op) bool { return maker.Makes == m.Shape.Low }) {
-				op.Flags &^= Target
-				h.Skipped = append(h.Skipped, Skip{op.Name, fmt.Sprintf("no function here makes a '%s'", m.Shape.Type)})
-			}
-		}
-	}
-}
-
-// Library functions by what they need of the harness.
-var (
-	stdinReaders = []string{"stdin", "scanf", "getchar", "gets", "vscanf"}
-	fileUsers    = []string{"fopen", "fopen64", "open", "open64", "openat", "creat", "mkdir", "mkstemp", "freopen", "chdir", "pipe", "dup", "opendir"}
-)
-
-func uses(symbols []*syntax.Symbol, names ...string) bool {
-	return slices.ContainsFunc(symbols, func(s *syntax.Symbol) bool { return !s.Defined && slices.Contains(names, s.Name) })
-}
-
-// Uses reports whether the targets lead to any of some library functions.
-func (h *Harness) Uses(names ...string) bool { return uses(h.Symbols, names...) }
-
-// CallsAny reports whether a function itself calls any of some library functions.
-func (p *Project) CallsAny(f *syntax.Function, names ...string) bool {
-	return uses(p.facts[f].callees, names...)
-}
-
-// findSetups lists the inputs of a function other than its arguments.
-func (h *Harness) findSetups(op *Op) {
-	functions, symbols := h.reach(op.Function)
-	setup := func(key string, make func() *Op) {
-		if _, tried := h.setups[key]; !tried {
-			h.setups[key] = make()
-		}
-		if h.setups[key] != nil {
-			op.Setups = append(op.Setups, h.setups[key])
-		}
-	}
-	text := func(kind OpKind, name string) func() *Op {
-		return func() *Op {
-			char := h.Home.Target.Char
-			return h.addOp(&Op{Kind: kind, Name: name}, Member{Shape: h.sequence(&Shape{Type: h.Home.Target.PointerTo(char), Flags: Scanned, Most: longestBuffer}, char, 0)})
-		}
-	}
-	if uses(symbols, stdinReaders...) || op.Name == "main" && uses(symbols, "read") {
-		setup("<stdin>", text(Stdin, "stdin"))
-	}
-	if uses(symbols, fileUsers...) {
-		for _, name := range append([]string{fileNames[0]}, h.openedNames(functions)...) {
-			setup("<file>"+name, text(File, name))
-		}
-	}
-	indirect := slices.ContainsFunc(functions, func(f *syntax.Function) bool { return h.facts[f].callsIndirectly })
-	for _, stub := range h.Stubs {
-		if stub.Missing && uses(symbols, stub.Name) || !stub.Missing && indirect {
-			op.Setups = append(op.Setups, each(stub.Queues, func(q *Queue) *Op { return q.Op })...)
-		}
-	}
-	if op.Name == FuzzTarget {
-		op.Setups = nil
-		return
-	}
-	for _, s := range symbols {
-		if h.Home.Symbols[s.Name] == s && op.Name != "main" && (isSettable(s) || slices.Contains(h.Absent, s) && s.Type.Size > 0 && s.Type.Kind != syntax.Func) {
-			setup(s.Name, func() *Op { return h.addAssignment(s) })
-		}
-	}
-	for _, entry := range h.Home.Fallible {
-		if indirect || uses(symbols, entry.Name) {
-			op.Flags |= MayFail
-		}
-	}
-}
-
-// openedNames returns the plain file names that functions open.
-func (h *Harness) openedNames(functions []*syntax.Function) (names []string) {
-	for _, f := range functions {
-		syntax.Visitor{Expr: func(e *syntax.Expr) bool {
-			if callee := e.Callee(); callee != nil && slices.Contains(fileUsers, callee.Name) && len(e.Args) > 0 {
-				if name := e.Args[0].Uncast(); name.Kind == syntax.StringConst && name.Text != "" && !strings.Contains(name.Text, "/") {
-					names = append(names, name.Text)
-				}
-			}
-			return true
-		}}.WalkStmt(f.Body)
-	}
-	return names
-}
-
-func (h *Harness) addAssignment(s *syntax.Symbol) *Op {
-	shape := h.shapeOf(slot{name: s.Name, typ: s.Type, use: &usage{read: true, nullTolerated: true}}, 0)
-	if shape == nil {
-		return nil
-	}
-	op := &Op{Kind: Assign, Name: s.Name, Global: s, Unit: h.Home}
-	if (h.assigned[s.Name] && !s.Type.Volatile || s.Storage != syntax.External && !s.Type.Volatile) && s.Defined || s.Type.Kind == syntax.Pointer {
-		op.Flags = Internal
-	}
-	return h.addOp(op, Member{Name: s.Name, Shape: shape})
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Stub struct {
 	// Declared reports that the home unit has its prototype, which a test's definition must then match.
 	Declared bool
 	Queues   []*Queue
+
+	sent map[int]int // for each parameter that leads to bytes for it to read, the one that counts them, or -1 for a string
 }
 
 // Queue holds the results of a stub, or what it writes through one parameter.
@@ -29,7 +32,7 @@ type Queue struct {
 }
 
 func (h *Harness) newStub(name string, t *syntax.Type) *Stub {
-	stub := &Stub{Name: name, Type: t}
+	stub := &Stub{Name: name, Type: t, sent: map[int]int{}}
 	h.Stubs = append(h.Stubs, stub)
 	slots := each(t.Params, func(p syntax.Param) slot {
 		return slot{name: p.Name, typ: p.Type, use: &usage{walked: true, bounds: p.Type.Typedef == "size_t"}}
@@ -52,6 +55,9 @@ func (h *Harness) newStub(name string, t *syntax.Type) *Stub {
 		if to := p.Type.Elem; p.Type.Kind == syntax.Pointer && !to.Const && (to.IsArithmetic() && !ctext.IsText(to) || lengths[i] >= 0 && to.Size <= 1 || to.IsRecord() && to.Size > 0 && h.isFlat(to)) &&
 			!sendingName.MatchString(name) {
 			supply(fmt.Sprint("argument", i+1), to, i, lengths[i])
+		} else if p.Type.Kind == syntax.Pointer && to.Size <= 1 && (to.Const || sendingName.MatchString(name)) &&
+			(lengths[i] >= 0 && t.Params[lengths[i]].Type.IsInteger() || ctext.IsText(to)) {
+			stub.sent[i] = lengths[i]
 		}
 	}
 	if result := t.Elem; result.IsArithmetic() || result.Kind == syntax.Pointer && result.Elem.Kind != syntax.Func {
@@ -75,7 +81,7 @@ func (h *Harness) callback(s slot) *Shape {
 	switch {
 	case t.Elem.Kind == syntax.Pointer && takes(syntax.Integer) && h.Home.Symbols["malloc"] != nil:
 		own := fmt.Sprint("bist_fallible_malloc_", h.Home.Number)
-		if !strings.Contains(h.Home.Redirections(""), " malloc ") {
+		if !strings.Contains(h.Home.redirections(""), " malloc ") {
 			own = "bist_real_malloc"
 		}
 		shape.Choices = []Option{{InTest: "malloc", InTable: own}, {InTest: "bist_malloc", InTable: "bist_real_malloc"}}
@@ -128,6 +134,18 @@ func (s *Stub) Definition(inTest bool) string {
 	}
 	if inTest {
 		fmt.Fprintf(&body, "    BIST_EVENT(%s);\n", strings.Join(event, ", "))
+	} else {
+		fmt.Fprintf(&body, "    bist_saw_bytes(%s, -1);\n", event[0])
+		for _, name := range event[1:] {
+			fmt.Fprintf(&body, "    bist_saw(%s);\n", name)
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(s.sent)) {
+		size := "-1"
+		if length := s.sent[i]; length >= 0 && s.Type.Params[length].Type.IsInteger() {
+			size = fmt.Sprintf("p%d > 0 ? (long)p%[1]d : 0", length+1)
+		}
+		fmt.Fprintf(&body, "    %s(p%d, %s);\n", map[bool]string{true: "bist_event_bytes", false: "bist_saw_bytes"}[inTest], i+1, size)
 	}
 	for _, q := range s.Queues {
 		take, to, size := fmt.Sprintf("bist_take(&bist_supplies[%d]", q.Index), "&result", "sizeof result"

@@ -3,95 +3,13 @@ package harness
 import (
 	"fmt"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
-	"bist/preproc/analysis/format"
 	"bist/preproc/syntax"
-	"bist/templates"
 	"bist/testgen/ctext"
 	"bist/testgen/trace"
 )
-
-const longestWord = 200
-
-// dictionary holds the constants of the code that the targets lead to.
-type dictionary struct {
-	integers, reals map[uint64]bool
-	words           map[string]bool
-	formats         []string
-}
-
-var notWords = regexp.MustCompile(`%[-+ #0-9.lhz]*[diuxXscfgp]|^\s*$`)
-
-func (h *Harness) dictionary() dictionary {
-	d := dictionary{integers: map[uint64]bool{}, reals: map[uint64]bool{}, words: map[string]bool{}}
-	visitor := syntax.Visitor{Expr: func(e *syntax.Expr) bool {
-		switch callee := e.Callee(); {
-		case e.IsConst:
-			d.integers[uint64(e.Value)], d.reals[math.Float64bits(float64(e.Value))] = true, true
-			return false
-		case e.Kind == syntax.FloatConst:
-			d.reals[math.Float64bits(e.Real)] = true
-		case e.Kind == syntax.StringConst && len(e.Text) <= longestWord && !notWords.MatchString(e.Text):
-			d.words[e.Text] = true
-		case callee != nil && callee.System:
-			entry := h.library.Lookup(callee.Name)
-			if entry != nil && entry.Format != nil && entry.Format.Kind == templates.Scanf && int(entry.Format.At) < len(e.Args) {
-				if text := e.Args[entry.Format.At].Uncast(); text.Kind == syntax.StringConst && text.Text != "" {
-					d.formats = append(d.formats, plainFormat(text.Text))
-				}
-			}
-			// What is printed is seldom what is read.
-			return !slices.Contains([]string{"printf", "fprintf", "puts", "fputs", "perror", "__assert_fail"}, callee.Name)
-		}
-		return true
-	}}
-	for _, site := range h.Sites {
-		if site.Role == trace.Entry && h.Reached[site.Function] {
-			visitor.WalkStmt(site.Function.Body)
-		} else if site.Role == trace.Arm && h.Reached[site.Function] {
-			d.integers[site.Label] = true
-		}
-	}
-	for _, s := range h.Symbols {
-		for _, declarator := range s.Declarators {
-			if declarator.Init != nil && declarator.Init.Last-declarator.Init.First < 400 {
-				visitor.WalkExpr(declarator.Init)
-			}
-		}
-	}
-	if h.Uses(fileUsers...) {
-		d.words[fileNames[0]] = true
-	}
-	return d
-}
-
-// plainFormat cuts each of a scanf format's conversions down to %d, %f, %c or %s.
-func plainFormat(text string) string {
-	var plain strings.Builder
-	for _, c := range format.Parse(templates.Scanf, text).Conversions {
-		before, rest, _ := strings.Cut(text, c.Text)
-		if text = rest; before == "" && plain.Len() > 0 && c.Letter != 'c' {
-			before = " "
-		}
-		plain.WriteString(before)
-		switch {
-		case c.Letter == 'n':
-		case c.Letter == '%' || c.Letter == 'c':
-			plain.WriteString("%" + string(c.Letter))
-		case c.IsInteger():
-			plain.WriteString("%d")
-		case c.IsFloat():
-			plain.WriteString("%f")
-		default:
-			plain.WriteString("%s")
-		}
-	}
-	return plain.String() + strings.ReplaceAll(text, "%", "%%")
-}
 
 // cArray gathers the elements of a static array. Each has one more, so that none is empty.
 type cArray struct {
@@ -113,13 +31,17 @@ func (h *Harness) Table() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "void *bist_real_malloc(unsigned long) __asm__(\"malloc\"), bist_real_free(void *) __asm__(\"free\"), *bist_fallible_malloc_%d(unsigned long);\n", h.Home.Number)
 	fmt.Fprintf(&text, "extern unsigned long bist_countdown_%d;\n", h.Home.Number)
-	fmt.Fprintf(&text, "unsigned char bist_counts[%d], bist_watched[%d];\n", trace.SlotsPerSite*len(h.Sites)+8, len(h.Sites)+1)
+	fmt.Fprintf(&text, "unsigned char bist_counts[%d], bist_watched[%d];\n", h.Counts()+8, len(h.Sites)+1)
 	fmt.Fprintf(&text, "struct bist_supply bist_supplies[%d];\nconst unsigned bist_supply_count = %d;\n", h.queues+1, h.queues)
-	base := 0
+	sites, nudges := 0, trace.SlotsPerSite*len(h.Sites)
 	for _, u := range h.Linked {
-		fmt.Fprintf(&text, `__asm__(".globl bist_counts_%[1]d, bist_watched_%[1]d\n.set bist_counts_%[1]d, bist_counts + %[2]d\n.set bist_watched_%[1]d, bist_watched + %[3]d");`+"\n",
-			u.Number, trace.SlotsPerSite*base, base)
-		base += len(u.Sites)
+		alias := func(name, array string, at int) {
+			fmt.Fprintf(&text, `__asm__(".globl bist_%[1]s_%[2]d\n.set bist_%[1]s_%[2]d, bist_%[3]s + %[4]d");`+"\n", name, u.Number, array, at)
+		}
+		alias("counts", "counts", trace.SlotsPerSite*sites)
+		alias("watched", "watched", sites)
+		alias("nudges", "counts", nudges)
+		sites, nudges = sites+len(u.Sites), nudges+len(u.Nudges)
 	}
 	for _, stub := range h.Stubs {
 		text.WriteString(stub.Definition(false))
@@ -129,11 +51,14 @@ func (h *Harness) Table() string {
 			fmt.Fprintf(&text, "void bist_reject(void); void %s(void) { bist_reject(); }\n", s.Name)
 		}
 	}
-	h.writeShapes(&text)
+	views := &viewTable{numbers: map[*View]int{}}
+	h.writeShapes(&text, views)
 	h.writeOps(&text)
-	var sites, integers, reals, words, formats cArray
+	h.writeGlobals(&text, views)
+	views.write(&text)
+	var siteRows, integers, reals, words, formats cArray
 	for _, s := range h.Sites {
-		sites.add("{%d, %d, %d, %d, %#xu}", s.Operands, max(0, slices.Index(trace.Relations, s.Relation)), min(max(s.Size, 1), 8), s.Arms, s.Label)
+		siteRows.add("{%d, %d, %d, %d, %#xu}", s.Operands, max(0, slices.Index(trace.Relations, s.Relation)), min(max(s.Size, 1), 8), s.Arms, s.Label)
 	}
 	d := h.dictionary()
 	for _, value := range slices.Sorted(maps.Keys(d.integers)) {
@@ -148,7 +73,7 @@ func (h *Harness) Table() string {
 	for _, word := range d.formats {
 		formats.add("{%s, %d}", ctext.Quote(word), len(word))
 	}
-	sites.define(&text, "struct bist_site bist_sites")
+	siteRows.define(&text, "struct bist_site bist_sites")
 	integers.define(&text, "bist_u64 bist_integers")
 	reals.define(&text, "bist_u64 bist_reals")
 	words.define(&text, "struct bist_word bist_words")
@@ -162,9 +87,23 @@ func (h *Harness) Table() string {
 		text.WriteString("int " + initialize + "(int *, char ***);\n")
 	}
 	fmt.Fprintf(&text, `const struct bist_table bist_table = {bist_shapes, bist_members, bist_values, bist_integers, bist_reals, bist_choices, bist_ops,
-  bist_setups, bist_sites, bist_words, bist_formats, %d, %d, %d, %d, %d, %d, %d, &bist_countdown_%d, %s};
-`, len(h.Ops), sites.count, integers.count, reals.count, words.count, formats.count, needs, h.Home.Number, initialize)
+  bist_setups, bist_sites, bist_words, bist_formats, bist_views, bist_viewed_members, bist_viewed_globals, %d, %d, %d, %d, %d, %d, %d, %d, &bist_countdown_%d, %s};
+`, len(h.Ops), siteRows.count, len(h.Nudges), integers.count, reals.count, words.count, formats.count, needs, h.Home.Number, initialize)
 	return text.String()
+}
+
+// Counts returns the number of slots and nudges, which follow them in the engine's counts.
+func (h *Harness) Counts() int { return trace.SlotsPerSite*len(h.Sites) + len(h.Nudges) }
+
+func (h *Harness) writeGlobals(text *strings.Builder, views *viewTable) {
+	var globals cArray
+	for _, s := range h.Assigns(h.Home.Functions) {
+		if view := h.ViewOf(s.Type); view != nil && isSettable(s) {
+			fmt.Fprintf(text, "extern void *const %s;\n", h.Home.linkName("place", s))
+			globals.add("{&%s, %d}", h.Home.linkName("place", s), views.number(view))
+		}
+	}
+	globals.define(text, "struct bist_viewed_global bist_viewed_globals")
 }
 
 // FuzzInitializer is the function that libFuzzer calls once, before any input.
@@ -186,7 +125,7 @@ func (h *Harness) AbsentObjects(known *Unit) (definitions []string) {
 	return definitions
 }
 
-func (h *Harness) writeShapes(text *strings.Builder) {
+func (h *Harness) writeShapes(text *strings.Builder, views *viewTable) {
 	var shapes, members, values, choices cArray
 	for _, s := range h.Shapes {
 		first, count, element := values.count, len(s.Values), 0
@@ -201,7 +140,14 @@ func (h *Harness) writeShapes(text *strings.Builder) {
 		} else if s.Element != nil {
 			element = s.Element.Index
 		}
-		shapes.add("{%d, %d, %d, %d, %d, %d, %d, %d, %#xu, %#xu}", s.Kind, s.Flags, s.Type.Size, element, s.Least, max(s.Most, s.Least), first, count, s.Low, s.High)
+		viewed := s.Type
+		if s.Kind == Variable {
+			viewed = viewed.Elem
+		} else if s.Op != nil && s.Op.Function != nil {
+			viewed = s.Op.Function.Symbol.Type.Elem
+		}
+		shapes.add("{%d, %d, %d, %d, %d, %d, %d, %d, %#xu, %#xu, %d}", s.Kind, s.Flags, s.Type.Size, element, s.Least, max(s.Most, s.Least), first, count,
+			s.Low, s.High, views.number(h.ViewOf(viewed)))
 		for _, value := range s.Values {
 			values.add("%#xu", value)
 		}

@@ -4,7 +4,6 @@ package harness
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"bist/instrument/probe"
@@ -20,12 +19,15 @@ type Unit struct {
 	*syntax.Unit
 	Source preproc.Source
 	Number int
-	Sites  []*trace.Site
-	// Fallible holds the library functions whose calls in this unit can be made to fail.
-	Fallible []*templates.Entry
+	// Changeable asks for a build in which the engine can make small changes to the code.
+	Changeable bool
+	Sites      []*trace.Site
+	Nudges     []*trace.Nudge
 	// Problems holds what is wrong with the user's rules.
 	Problems []error
 
+	fallible       []*templates.Entry // the library functions whose calls here can be made to fail
+	frees          bool
 	rules          map[*syntax.Function]*rules
 	fileScopeNames map[string]bool
 }
@@ -52,15 +54,15 @@ func (u *Unit) RenameMain(name string) string {
 // Prepare is the unit's instrument.Replan.
 func (u *Unit) Prepare(unit *syntax.Unit, plan *probe.Plan, lvalue func(*syntax.Symbol) string, library *templates.Library, stated *Stated) string {
 	u.Unit = unit
-	u.Sites = trace.Instrument(unit, plan, u.Number)
+	u.Sites, u.Nudges = trace.Instrument(unit, plan, u.Number, u.Changeable)
 	u.findFallible(library)
 	u.readRules(stated)
 	suffix := fmt.Sprint("_", u.Number)
-	plan.Head += u.RenameMain("bist_main"+suffix) + u.Redirections(suffix)
+	plan.Head += u.RenameMain("bist_main"+suffix) + u.redirections(suffix)
 	var tail strings.Builder
 	fmt.Fprintf(&tail, "\nunsigned long bist_countdown%s;\nint bist_fails(unsigned long *, int, void *);\n", suffix)
-	for _, entry := range u.Fallible {
-		tail.WriteString(u.FallibleText(entry, suffix, "bist_fails"))
+	for _, entry := range u.fallible {
+		tail.WriteString(u.fallibleText(entry, suffix, false))
 	}
 	for _, f := range unit.Functions {
 		if whyUncallable(f) == "" {
@@ -142,67 +144,8 @@ func (u *Unit) writeThunk(text *strings.Builder, f *syntax.Function) {
 	call := fmt.Sprintf("%s(%s)", f.Symbol.Name, strings.Join(arguments, ", "))
 	if result := f.Symbol.Type.Elem; result.IsScalar() {
 		call = fmt.Sprintf("*(%s *)bist_result = (%[1]s)%s", ctext.Erased(result), call)
+	} else if result.IsRecord() {
+		call = fmt.Sprintf("__auto_type bist_value = %s; __builtin_memcpy(bist_result, &bist_value, sizeof bist_value)", call)
 	}
 	text.WriteString(call + "; return 1; }\n")
-}
-
-func (u *Unit) findFallible(library *templates.Library) {
-	used := map[string]bool{}
-	for i := range u.Tokens {
-		if t := &u.Tokens[i]; t.Symbol != nil && t.Symbol.System && !u.Files[t.File].System {
-			used[t.Symbol.Name] = true
-		}
-	}
-	for _, entry := range library.Entries() {
-		s := u.Symbols[entry.Name]
-		if entry.Fails == nil || !used[entry.Name] || s == nil || s.Defined || s.Has("asm") || !s.Type.Prototyped ||
-			s.Type.Variadic && entry.Name != "open" || entry.Format != nil || slices.Contains(rewrittenByCompilers, entry.Name) {
-			continue
-		}
-		u.Fallible = append(u.Fallible, entry)
-	}
-}
-
-// rewrittenByCompilers lists calls that optimizing turns into others, so that they cannot be counted.
-var rewrittenByCompilers = []string{"fputs", "fputc", "putc", "getc_unlocked", "putc_unlocked", "getline", "posix_memalign"}
-
-// Redirections returns the pragmas that send the unit's calls of what can fail to FallibleText's functions.
-func (u *Unit) Redirections(suffix string) string {
-	var text strings.Builder
-	for _, entry := range u.Fallible {
-		fmt.Fprintf(&text, "#pragma redefine_extname %s bist_fallible_%[1]s%s\n", entry.Name, suffix)
-	}
-	return text.String()
-}
-
-var errorNumbers = map[string]int{"EIO": 5, "ENOMEM": 12, "EACCES": 13, "EMFILE": 24, "ENOSPC": 28, "ESPIPE": 29}
-
-// FallibleText defines the stand-in for a library function, which asks `fails` whether this call is the one to fail.
-func (u *Unit) FallibleText(entry *templates.Entry, suffix, fails string) string {
-	t := u.Symbols[entry.Name].Type
-	var parameters, names []string
-	for i, p := range t.Params {
-		names = append(names, fmt.Sprint("p", i))
-		parameters = append(parameters, strings.Replace(ctext.Erased(p.Type)+" "+names[i], "* ", "*", 1))
-	}
-	if t.Variadic {
-		names, parameters = append(names, "mode"), append(parameters, "int mode")
-	}
-	stream, spared := "0", ""
-	if len(entry.Streams) > 0 {
-		// A compiler may turn printf into a write to stdout, and nobody checks those.
-		stream = names[entry.Streams[0]]
-		if len(entry.Writes) == 0 && u.Symbols["stdout"] != nil {
-			spared = stream + " != stdout && "
-		}
-		if len(entry.Writes) == 0 && u.Symbols["stderr"] != nil {
-			spared += stream + " != stderr && "
-		}
-	}
-	result, list := strings.Replace(ctext.Erased(t.Elem)+" ", "* ", "*", 1), strings.Join(parameters, ", ")
-	return fmt.Sprintf(`%[1]sbist_real_%[2]s(%[3]s) __asm__("%[2]s");
-%[1]sbist_fallible_%[2]s%[4]s(%[3]s) {
-    return %[10]s%[5]s(&bist_countdown%[4]s, %[6]d, %[7]s) ? %[8]s : bist_real_%[2]s(%[9]s);
-}
-`, result, entry.Name, list, suffix, fails, errorNumbers[entry.Fails.Errno], stream, entry.Fails.Result, strings.Join(names, ", "), spared)
 }

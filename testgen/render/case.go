@@ -21,8 +21,8 @@ type Case struct {
 	Comment    []string
 	Statements []*Statement
 	// needs holds the definitions that must stand before it.
-	needs     []string
-	failsCall bool
+	needs         []string
+	needsStandIns bool
 }
 
 // Statement is one line of a test.
@@ -33,10 +33,15 @@ type Statement struct {
 	Check, Expected string
 	// Blank is set for a check that is not worth keeping if that is its result.
 	Blank string
+	// IsFixed reports a check that is worth keeping only if it passes as it stands.
+	IsFixed bool
+	// InPlaceOf is a better check, if any. This one is left out while that one stands, once both are recorded.
+	InPlaceOf  *Statement
+	IsRecorded bool
 }
 
 func (s *Statement) text() string {
-	if s.Check == "" {
+	if s.Check == "" || s.IsRecorded && s.InPlaceOf != nil && s.InPlaceOf.Check != "" {
 		return s.Code
 	}
 	return s.Check + s.Expected + ");"
@@ -48,6 +53,8 @@ type caseWriter struct {
 	*Case
 	names   map[string]bool
 	handles map[uint64]handle
+	shown   map[*harness.View]bool // whether its function is whole yet
+	showing *harness.View
 	// afterCall gathers the checks of what the call at hand may have changed.
 	afterCall []*Statement
 }
@@ -59,7 +66,7 @@ type handle struct {
 
 // NewCase writes calls as a test. Its checks, if it is to have any, expect zero until they are recorded.
 func NewCase(h *harness.Harness, calls []*search.Node, checked bool) *Case {
-	w := &caseWriter{Harness: h, Case: &Case{}, names: map[string]bool{}, handles: map[uint64]handle{}}
+	w := &caseWriter{Harness: h, Case: &Case{}, names: map[string]bool{}, handles: map[uint64]handle{}, shown: map[*harness.View]bool{}}
 	if h.Home.Defines(harness.FuzzInitializer) != nil {
 		w.code("%s(&(int){1}, &(char **){(char *[]){\"program\", NULL}});", harness.FuzzInitializer)
 	}
@@ -69,6 +76,10 @@ func NewCase(h *harness.Harness, calls []*search.Node, checked bool) *Case {
 	w.Statements = append(w.Statements, &Statement{Check: "BIST_CHECK_OUTPUT(", Expected: `""`, Blank: `""`},
 		&Statement{Check: "BIST_CHECK_EVENTS(", Expected: `""`, Blank: `""`})
 	w.checkGlobals(calls)
+	if checked && calls[0].Has(search.FreedAll) && h.Home.CountsBlocks() {
+		w.needsStandIns = true
+		w.Statements = append(w.Statements, &Statement{Check: "BIST_CHECK_INT(bist_unfreed_blocks(), ", Expected: "0", IsFixed: true})
+	}
 	for _, s := range w.Statements {
 		if !checked {
 			s.Check = ""
@@ -154,18 +165,18 @@ func (w *caseWriter) function(call *search.Node, later []*search.Node) {
 			name, pointer := w.name(member.Name), argument.Shape.Type.Elem
 			w.code("%s = %s;", ctext.Declare(pointer, name), w.handleText(argument))
 			w.handles[call.Value], arguments = handle{name, pointer}, append(arguments, "&"+name)
-			w.afterCall = append(w.afterCall, w.check(pointer, name))
+			w.afterCall = append(w.afterCall, w.check(pointer, name)...)
 			continue
 		}
 		arguments = append(arguments, w.value(argument, call, member.Name, op.Flags&harness.Alone == 0 && (w.Writes(op.Function, i) || argument.Has(search.WasWritten) || argument.Shape.Most <= 1)))
 		if argument.Shape.Kind == harness.Handle && argument.Shape.Has(harness.Writable) && !argument.Has(search.IsNull) && !w.isChangedIn(later, argument.Value) && op.Flags&harness.Destroys == 0 &&
-			w.Writes(op.Function, i) && w.show(argument.Shape.Type.Elem) != "" {
-			w.afterCall = append(w.afterCall, w.check(argument.Shape.Type, arguments[i]))
+			w.Writes(op.Function, i) && w.ViewOf(argument.Shape.Type).Kind == harness.Link {
+			w.afterCall = append(w.afterCall, w.check(argument.Shape.Type, arguments[i])...)
 		}
 	}
 	text, result := op.Name+"("+strings.Join(arguments, ", ")+")", op.Function.Symbol.Type.Elem
 	if call.Fails > 0 {
-		w.failsCall = true
+		w.needsStandIns = true
 		w.code("bist_fail(%d);", call.Fails)
 	}
 	switch {
@@ -184,12 +195,12 @@ func (w *caseWriter) function(call *search.Node, later []*search.Node) {
 			w.handles[call.Value] = handle{name, result}
 		}
 		if !w.isChangedIn(later, call.Value) {
-			w.Statements = append(w.Statements, w.check(result, name))
+			w.Statements = append(w.Statements, w.check(result, name)...)
 		}
 	default:
-		statement := w.check(result, text)
-		if result.Kind == syntax.Pointer {
-			statement = &Statement{Check: "BIST_CHECK_INT(" + text + " != NULL, ", Expected: "0"}
+		statement := expecting("0", "INT(%s != NULL", text)
+		if result.IsArithmetic() {
+			statement = w.check(result, text)[0]
 		}
 		statement.Code = text + ";"
 		w.Statements = append(w.Statements, statement)
@@ -209,94 +220,8 @@ func (w *caseWriter) isChangedIn(calls []*search.Node, id uint64) bool {
 	return false
 }
 
-// check returns the check of a value, which is empty if there is nothing to compare.
-func (w *caseWriter) check(t *syntax.Type, text string) *Statement {
-	macro, expected := "INT", "0"
-	switch {
-	case t.Kind == syntax.Float:
-		macro = "REAL"
-	case t.IsInteger() && !t.Signed && t.Size == 8:
-		macro = "UINT"
-	case t.IsInteger():
-	case t.IsRecord() && w.show(t) != "":
-		macro, expected, text = "STRING", `""`, fmt.Sprintf("BIST_SHOW(%s, &%s)", w.show(t), text)
-	case t.Kind == syntax.Array && t.Size > 0 && t.Size <= longestChecked && t.Elem.IsInteger():
-		macro, expected, text = "BYTES", `""`, fmt.Sprintf("%s, sizeof %[1]s", text)
-	case t.Kind != syntax.Pointer:
-		return &Statement{}
-	case ctext.IsText(t.Elem):
-		macro, expected = "STRING", `""`
-	case w.show(t.Elem) != "":
-		macro, expected, text = "STRING", `""`, fmt.Sprintf("BIST_SHOW(%s, %s)", w.show(t.Elem), text)
-	default:
-		text += " != NULL"
-	}
-	return &Statement{Check: fmt.Sprintf("BIST_CHECK_%s(%s, ", macro, text), Expected: expected}
-}
-
-// checkGlobals checks the home's globals that the calls may assign.
-func (w *caseWriter) checkGlobals(calls []*search.Node) {
-	const most = 6
-	var functions []*syntax.Function
-	for _, call := range calls {
-		functions = append(functions, call.Shape.Op.Function)
-	}
-	globals := w.Assigns(functions)
-	for _, s := range globals[:min(len(globals), most)] {
-		if s.Type.IsArithmetic() || s.Type.Kind == syntax.Array || s.Type.IsRecord() {
-			statement := w.check(s.Type, s.Name)
-			statement.Blank = `"{}"`
-			w.Statements = append(w.Statements, statement)
-		}
-	}
-}
-
 func (w *caseWriter) need(definition string) {
 	if !slices.Contains(w.needs, definition) {
 		w.needs = append(w.needs, definition)
 	}
-}
-
-// show returns the name of the function that prints a record, or "" if a test cannot see into it.
-func (w *caseWriter) show(t *syntax.Type) string {
-	if !t.IsRecord() || t.Kind == syntax.Union || !t.Record.Complete || len(t.Record.Fields) > mostShown || t.Name+t.Typedef == "" || !w.HomeKnows(t) {
-		return ""
-	}
-	spelled := t.Name
-	if spelled == "" {
-		spelled = t.Typedef
-	}
-	name := "show_" + ctext.Identifier(spelled)
-	if w.names[name] {
-		return name
-	}
-	w.names[name] = true
-	var body strings.Builder
-	for _, field := range t.Record.Fields {
-		if line := w.showMember(t, field, name); line != "" && field.Name != "" {
-			body.WriteString("    " + line + ";\n")
-		}
-	}
-	w.need(fmt.Sprintf("static void %s(const volatile %s *p, int depth) {\n    if (!bist_show_start((const void *)p, depth))\n        return;\n%s    bist_show_end();\n}\n", name, spelled, &body))
-	return name
-}
-
-func (w *caseWriter) showMember(record *syntax.Type, field *syntax.Field, self string) string {
-	switch t := field.Type; {
-	case t.IsArithmetic():
-		return "BIST_SHOW_NUMBER(p, " + field.Name + ")"
-	case t.Kind == syntax.Array && ctext.IsText(t.Elem) && t.Len > 0:
-		return fmt.Sprintf("BIST_SHOW_STRING(p, %s, sizeof p->%[1]s)", field.Name)
-	case t.Kind == syntax.Array && t.Elem.IsInteger() && t.Len > 0 && t.Size <= longestChecked:
-		return "BIST_SHOW_ARRAY(p, " + field.Name + ")"
-	case t.IsRecord() && w.show(t) != "":
-		return fmt.Sprintf("BIST_SHOW_PART(%s, %s, &p->%[2]s)", w.show(t), field.Name)
-	case t.Kind != syntax.Pointer:
-		return ""
-	case ctext.IsText(t.Elem) && w.HoldsString(record, field.Name):
-		return fmt.Sprintf("BIST_SHOW_STRING(p, %s, 60)", field.Name)
-	case t.Elem.Record == record.Record && !harness.IsBackLink(field.Name):
-		return fmt.Sprintf("BIST_SHOW_PART(%s, %s, p->%[2]s)", self, field.Name)
-	}
-	return "BIST_SHOW_POINTER(p, " + field.Name + ")"
 }

@@ -113,11 +113,10 @@ func (f *File) Text() (string, map[int]*Statement) {
 	for _, c := range f.Cases {
 		definitions = append(definitions, c.needs...)
 	}
-	if slices.ContainsFunc(f.Cases, func(c *Case) bool { return c.failsCall }) {
-		beforeSource(h.Home.Redirections(""))
-		for _, entry := range h.Home.Fallible {
-			definitions = append(definitions, h.Home.FallibleText(entry, "", "bist_counts_down"))
-		}
+	if slices.ContainsFunc(f.Cases, func(c *Case) bool { return c.needsStandIns }) {
+		pragmas, standIns := h.Home.StandIns()
+		beforeSource(pragmas)
+		definitions = append(definitions, standIns...)
 	}
 	for _, definition := range definitions {
 		// The user may have changed its body.

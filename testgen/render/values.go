@@ -14,12 +14,6 @@ import (
 	"bist/testgen/search"
 )
 
-const (
-	longestChecked = 256 // bytes of an array
-	mostShown      = 24  // members of a struct
-	mostElements   = 8   // that get a check each
-)
-
 // given returns the bytes that a node gives its buffer.
 func given(n *search.Node) []byte {
 	if end := bytes.IndexByte(n.Bytes, 0); end >= 0 && n.Shape.Has(harness.Terminated) {
@@ -99,7 +93,7 @@ func (w *caseWriter) length(n, parent *search.Node, name string, observed bool) 
 	}
 	name = w.name(name)
 	if w.code("%s = %d;", ctext.Declare(n.Shape.Element.Type, name), least); observed {
-		w.afterCall = append(w.afterCall, w.check(n.Shape.Element.Type, name))
+		w.afterCall = append(w.afterCall, w.check(n.Shape.Element.Type, name)...)
 	}
 	return "&" + name
 }
@@ -188,14 +182,14 @@ func (w *caseWriter) buffer(n *search.Node, name string, observed bool) string {
 		return copied
 	case !observed || !s.Has(harness.Writable):
 	case isSingle:
-		w.afterCall = append(w.afterCall, w.check(element, name))
+		w.afterCall = append(w.afterCall, w.check(element, name)...)
 	case element.Size == 1 && (isString || ctext.IsText(element) && s.Has(harness.Guessed)):
-		w.afterCall = append(w.afterCall, w.check(w.Home.Target.PointerTo(w.Home.Target.Char), name))
+		w.afterCall = append(w.afterCall, w.check(w.Home.Target.PointerTo(w.Home.Target.Char), name)...)
 	case element.Size == 1:
-		w.afterCall = append(w.afterCall, &Statement{Check: fmt.Sprintf("BIST_CHECK_BYTES(%s, %d, ", name, min(length, longestChecked/2)), Expected: `""`})
+		w.afterCall = append(w.afterCall, &Statement{Check: fmt.Sprintf("BIST_CHECK_BYTES(%s, %d, ", name, min(length, longestChecked)), Expected: `""`})
 	default:
-		for i := range min(length, mostElements) {
-			w.afterCall = append(w.afterCall, w.check(element, fmt.Sprintf("%s[%d]", name, i)))
+		if view := w.ViewOf(&syntax.Type{Kind: syntax.Array, Elem: element, Len: int64(length)}); view != nil && view.Kind == harness.Row {
+			w.afterCall = append(w.afterCall, w.checkRow(view.Target, name, int64(length))...)
 		}
 	}
 	return address

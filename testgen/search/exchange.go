@@ -13,6 +13,7 @@ const (
 	start mode = iota
 	resume
 	finish
+	sharpen
 )
 
 const recordArea = 64 << 20
@@ -22,6 +23,7 @@ type shared struct {
 	mode                                         mode
 	seed, mostRuns, mostMilliseconds, stop       uint64
 	runs, givenSize, keptSize, doubted, finished uint64
+	change                                       uint64
 	_                                            [1024][2]uint64
 	_                                            [8 + 600*nodeSize + 32768]byte
 	given, kept                                  [recordArea]byte
@@ -60,6 +62,8 @@ func newExchange(path string, slots int) (*exchange, error) {
 	states := unsafe.Slice((*slotState)(unsafe.Pointer(&mapped[unsafe.Sizeof(shared{})])), slots)
 	return &exchange{shared: (*shared)(unsafe.Pointer(&mapped[0])), slots: states, path: path, mapped: mapped}, nil
 }
+
+func (e *exchange) close() { _, _ = unix.Munmap(e.mapped), os.Remove(e.path) }
 
 func (e *exchange) give(records []record) {
 	data := e.given[:0]

@@ -22,6 +22,8 @@ const (
 	DidExit
 	_
 	WasWritten
+	_
+	FreedAll
 )
 
 // Node is a call, or a value in one.
@@ -42,6 +44,8 @@ type Test struct {
 	Calls   []*Node
 	Slots   []int // that it is kept for
 	Entered []int // the slots of the functions that it enters, among others
+	// IsForChanges reports that Slots holds the changes that it notices.
+	IsForChanges bool
 }
 
 // Fault is an input that fails. A hang and its like have no position.
@@ -58,6 +62,7 @@ const (
 	faultRecord
 	seedRecord
 	testRecord
+	droppedRecord // the number of a test that has become superfluous
 )
 
 // record is an input as the engine packs it, with what goes with it.

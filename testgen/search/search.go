@@ -66,6 +66,8 @@ type Result struct {
 	Doubted int           // the places where a fault was taken for the harness's
 	// Nearest holds, for slots that were missed, the operands that came nearest.
 	Nearest map[int][2]uint64
+
+	given []record // the tests, and all that was kept
 }
 
 const (
@@ -102,7 +104,7 @@ func Run(ctx context.Context, program *build.Program, h *harness.Harness, option
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _, _ = unix.Munmap(e.mapped), os.Remove(e.path) }()
+		defer e.close()
 		s.jobs = append(s.jobs, e)
 	}
 	for _, sample := range s.Samples {
@@ -286,12 +288,9 @@ func (s *searcher) finish(ctx context.Context, result *Result) (*Result, error) 
 			result.Nearest[slot] = [2]uint64{state.left, state.right}
 		}
 	}
-	for _, r := range e.take() {
-		test, err := r.test(s.harness)
-		if err != nil {
-			return nil, err
-		}
-		result.Tests = append(result.Tests, test)
+	result.given = s.corpus
+	if err := result.addTests(s.harness, e.take(), false); err != nil {
+		return nil, err
 	}
 	for _, r := range s.faults {
 		if fault, err := r.fault(s.harness); err == nil {

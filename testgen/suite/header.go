@@ -21,7 +21,7 @@ const (
 //go:embed c
 var parts embed.FS
 
-var partNames = []string{"opening.h", "guard.h", "inputs.h", "expect.h", "runner.h"}
+var partNames = []string{"opening.h", "guard.h", "inputs.h", "expect.h", "show.h", "runner.h"}
 
 // Parts returns the pieces of the header by name.
 func Parts() map[string]string {

@@ -1,7 +1,10 @@
 // Package trace gives a unit the probes that steer the search: at each condition, a count of its outcomes and, where
 // the engine asks, the operands.
 //
-//	if (n < size)        if (((l7 = (n)) < (r7 = (size)) ? (BIST_PAIR(7, 1, l7, r7, -1), 1) : (BIST_PAIR(7, 0, l7, r7, 0), 0)))
+//	if (n == size)        if ((l7 = n) == (r7 = size) ? (BIST_PAIR(7, 1, hook, l7, r7), BIST_GIVES(7, 1)) : (...))
+//
+// In a changeable build, the engine can also make one small change to the code at a time, so as to find the inputs whose
+// results would show it: a slot's condition gives the other outcome, or a Nudge is applied.
 package trace
 
 import (
@@ -102,11 +105,21 @@ void bist_out_of_fuel(void), bist_compared(void *, unsigned long, unsigned long)
 #define BIST_TOOK(n, t) (BIST_SLOT(n, t) += BIST_SLOT(n, t) != 255, __builtin_expect(--bist_fuel < 0, 0) ? bist_out_of_fuel() : (void)0)
 #define BIST_TELL(n, hook, ...) (__builtin_expect(bist_watched_%[1]d[n], 0) ? hook(&BIST_SLOT(n, 0), __VA_ARGS__) : (void)0)
 #define BIST_PAIR(n, t, hook, l, r) (BIST_TOOK(n, t), BIST_TELL(n, hook, l, r))
-#define BIST_MARGIN(n, t, l, r, margin) (BIST_SLOT(n, 2 + t) |= (unsigned long)l - (unsigned long)r == (unsigned long)margin)
+#define BIST_IS_AT(l, r, margin) ((unsigned long)l - (unsigned long)r == (unsigned long)margin)
+`
+
+const steadyHead = `#define BIST_GIVES(n, t) t
+#define BIST_GIVES_AT(n, t, at) (BIST_SLOT(n, 2 + t) |= (at), t)
+`
+
+const changeableHead = `extern unsigned char bist_nudges_%[1]d[], *bist_change;
+#define BIST_GIVES(n, t) (t ^ (bist_change == &BIST_SLOT(n, t)))
+#define BIST_GIVES_AT(n, t, at) (BIST_GIVES(n, t) ^ ((at) && (BIST_SLOT(n, 2 + t) = 1, bist_change == &BIST_SLOT(n, 2 + t))))
+#define BIST_NUDGED(n) (bist_nudges_%[1]d[n] = 1, bist_change == &bist_nudges_%[1]d[n])
 `
 
 // Instrument puts the search's probes in place of those for coverage. number tells the unit from the others.
-func Instrument(unit *syntax.Unit, plan *probe.Plan, number int) []*Site {
+func Instrument(unit *syntax.Unit, plan *probe.Plan, number int, changeable bool) ([]*Site, []*Nudge) {
 	t := &tracer{
 		Plan: plan, unit: unit, leaves: map[*syntax.Expr][2]rundata.PointID{}, arms: map[*syntax.Stmt][]*flow.Edge{},
 		places: placesOf(plan.Map), done: map[*syntax.Expr]bool{},
@@ -124,16 +137,21 @@ func Instrument(unit *syntax.Unit, plan *probe.Plan, number int) []*Site {
 	clear(plan.Before)
 	clear(plan.Around)
 	clear(plan.Case)
-	plan.Head = fmt.Sprintf(head, number)
+	plan.Head = fmt.Sprintf(head+map[bool]string{false: steadyHead, true: changeableHead}[changeable], number)
+	nudger := &nudger{unit: unit}
+	if changeable {
+		nudger.plan = plan
+	}
 	for _, t.function = range unit.Functions {
 		if !t.function.Symbol.Has("naked") {
 			n := t.add(&Site{Role: Entry, Text: t.function.Symbol.Name}, t.function.Symbol.Token)
 			t.Entry[t.function] = fmt.Sprintf("BIST_TOOK(%d, 1); ", n)
 			syntax.Visitor{Stmt: t.statement, Expr: t.expression}.WalkStmt(t.function.Body)
+			nudger.walk(t.function)
 		}
 	}
 	t.findBehind()
-	return t.sites
+	return t.sites, nudger.nudges
 }
 
 // placesOf returns the place and words of each outcome, as reports have them.
@@ -268,8 +286,8 @@ func (t *tracer) condition(site *Site, e *syntax.Expr) {
 			typ = t.unit.Target.Common(e.X, e.Y)
 		}
 	}
-	outcomes := [2]string{fmt.Sprintf("BIST_TOOK(%d, 0)", n), fmt.Sprintf("BIST_TOOK(%d, 1)", n)}
-	after := func() string { return fmt.Sprintf(" ? (%s, 1) : (%s, 0))", outcomes[1], outcomes[0]) }
+	outcomes := [2]string{fmt.Sprintf("BIST_TOOK(%d, 0), BIST_GIVES(%[1]d, 0)", n), fmt.Sprintf("BIST_TOOK(%d, 1), BIST_GIVES(%[1]d, 1)", n)}
+	after := func() string { return fmt.Sprintf(" ? (%s) : (%s))", outcomes[1], outcomes[0]) }
 	if site.Operands, site.Size = t.operandsOf(typ), typ.Size; site.Operands == None {
 		t.wrap(e, "(", after())
 		return
@@ -286,13 +304,13 @@ func (t *tracer) condition(site *Site, e *syntax.Expr) {
 		hook = "bist_compared_reals"
 	}
 	for truth := range outcomes {
-		outcomes[truth] = fmt.Sprintf("BIST_PAIR(%d, %d, %s, %s, %s)", n, truth, hook, left, right)
+		gives := fmt.Sprintf("BIST_GIVES(%d, %d)", n, truth)
 		if margin, ordered := margins[site.Relation]; ordered && site.Operands != Reals {
-			outcomes[truth] += fmt.Sprintf(", BIST_MARGIN(%d, %d, %s, %s, %d)", n, truth, left, right, margin[truth])
+			gives = fmt.Sprintf("BIST_GIVES_AT(%d, %d, BIST_IS_AT(%s, %s, %d))", n, truth, left, right, margin[truth])
 		} else if ordered {
-			outcomes[truth] += fmt.Sprintf(", BIST_SLOT(%d, 2 + %d) |= __builtin_fabs(%s - %s) <= %s", n, truth, left, right,
-				map[bool]string{true: "0", false: "0.5"}[margin[truth] == 0])
+			gives = fmt.Sprintf("BIST_GIVES_AT(%d, %d, __builtin_fabs(%s - %s) <= %s)", n, truth, left, right, map[bool]string{true: "0", false: "0.5"}[margin[truth] == 0])
 		}
+		outcomes[truth] = fmt.Sprintf("BIST_PAIR(%d, %d, %s, %s, %s), %s", n, truth, hook, left, right, gives)
 	}
 	wrap := t.Around[e]
 	wrap.After = strings.Replace(wrap.After, "\x01", after(), 1)

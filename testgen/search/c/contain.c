@@ -97,6 +97,7 @@ void __wrap_exit(int status) {
     if (!running)
         bist_syscall(__NR_exit_group, (long)status);
     current_call->flags |= DID_EXIT;
+    mix((uint64_t)status & 0xFF);
     end_run(PASSED);
 }
 
@@ -140,8 +141,9 @@ int bist_fails(unsigned long *countdown, int error, void *stream) { return bist_
 
 static struct block {
     void *start;
-    struct node *node; /* if the harness made it */
+    struct node *node; /* that it was made for, if any */
     uint32_t size, bucket;
+    bool is_given; /* by the harness */
 } blocks[MOST_BLOCKS];
 static uint32_t block_table[2 * MOST_BLOCKS], block_count;
 static size_t memory_in_use;
@@ -166,7 +168,7 @@ static void *track(void *start, size_t size, struct node *node) {
         end_run(memory_in_use > MOST_BLOCKS ? OVERGROWN : EXHAUSTED);
     }
     uint32_t *bucket = bucket_of(start);
-    blocks[block_count++] = (struct block){start, node, (uint32_t)size, (uint32_t)(bucket - block_table)};
+    blocks[block_count++] = (struct block){start, node, (uint32_t)size, (uint32_t)(bucket - block_table), false};
     *bucket = block_count;
     bist_fuel -= (long)(size > 1 << 18 ? 20000 : size / 64);
     if ((memory_in_use += size) > MOST_MEMORY)
@@ -183,6 +185,16 @@ static void untrack(void *start) {
     memory_in_use -= block->size;
     if (block->node)
         block->node->flags |= WAS_FREED;
+}
+
+static bool has_freed_all(void) {
+    bool any = false;
+    for (const struct block *block = blocks; block < blocks + block_count; block++) {
+        if (!block->is_given && block->start)
+            return false;
+        any |= !block->is_given;
+    }
+    return any;
 }
 
 /* Whether a huge block can be had depends on the machine. */

@@ -117,13 +117,23 @@ static bool uses_handles_doubtfully(const struct input *input, unsigned call) {
     return false;
 }
 
-static bool is_doubtful(const struct input *input, bool null_matters) {
+/* A doubtful input of the worst kind: it forges a global or tangles its handles. */
+static bool is_wild(const struct input *input) {
     kin_count = 0;
     EACH_CALL(call, input) {
-        if (op_of(&input->nodes[call])->flags & BIST_INTERNAL || uses_handles_doubtfully(input, call))
+        const struct bist_op *op = op_of(&input->nodes[call]);
+        if ((op->kind == BIST_ASSIGN && op->flags & BIST_INTERNAL) || uses_handles_doubtfully(input, call))
             return true;
     }
-    return has_doubtful_value(input, null_matters);
+    return false;
+}
+
+static bool is_doubtful(const struct input *input, bool null_matters) {
+    EACH_CALL(call, input) {
+        if (op_of(&input->nodes[call])->flags & BIST_INTERNAL)
+            return true;
+    }
+    return is_wild(input) || has_doubtful_value(input, null_matters);
 }
 
 /* A call that ends in an error shows little of what it did on the way, so its test would notice few changes. */

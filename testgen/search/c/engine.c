@@ -3,6 +3,7 @@
 
 #include "input.c"
 #include "observe.c"
+#include "digest.c"
 #include "contain.c"
 #include "run.c"
 #include "doubt.c"
@@ -15,4 +16,5 @@
 #include "solve.c"
 #include "search.c"
 #include "finish.c"
+#include "sharpen.c"
 #include "main.c"

@@ -25,6 +25,7 @@
 #define MOST_CALLS 40
 #define MOST_ARGUMENTS 32
 #define SLOTS (4 * bist_table.site_count)
+#define CHANGES (SLOTS + bist_table.nudge_count)
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -39,6 +40,7 @@ enum node_flags {
     TOLD_OF_ERROR = 32,
     WAS_WRITTEN = 64,
     GAVE_NULL = 128,
+    FREED_ALL = 256, /* on the first call: the code allocated blocks, and freed them all */
 };
 
 struct node {
@@ -71,8 +73,8 @@ struct slot_state {
     uint64_t left, right; /* the operands that came nearest */
 };
 
-enum mode { START, SEARCH, FINISH };
-enum record_kind { KEPT, FAULT, SEED, TEST };
+enum mode { START, SEARCH, FINISH, SHARPEN };
+enum record_kind { KEPT, FAULT, SEED, TEST, DROPPED };
 
 #define RECORD_AREA ((size_t)64 << 20)
 #define KNOWN_FAULTS 1024
@@ -81,6 +83,7 @@ enum record_kind { KEPT, FAULT, SEED, TEST };
 struct exchange {
     uint64_t mode, seed, most_runs, most_milliseconds, stop;
     uint64_t runs, given_size, kept_size, doubted, finished;
+    uint64_t change; /* the last that was made, which is to blame if the engine dies */
     struct { uint64_t key, tries; } faults[KNOWN_FAULTS];
     struct input current;
     unsigned char given[RECORD_AREA], kept[RECORD_AREA];

@@ -55,11 +55,15 @@ static struct candidate *best_candidate(struct candidate *candidates, unsigned c
     return best;
 }
 
-/* A test's record lists the slots that it is for, and then every function that it enters. */
+static void add_cleanup(struct input *input) {
+    static struct input longer;
+    copy_input(&longer, input);
+    if (run(&longer) == PASSED && append_cleanup(&longer) && run(&longer) == PASSED)
+        copy_input(input, &longer);
+}
+
+/* A test's record lists its duty, and then every function that it enters. */
 static void put_test(struct input *input) {
-    copy_input(&child, input);
-    if (run(&child) == PASSED && append_cleanup(&child) && run(&child) == PASSED)
-        input = &child;
     harvesting = true;
     run(input);
     harvesting = false;
@@ -76,7 +80,6 @@ static void finish(void) {
     static unsigned char *packed[MOST_TESTS];
     uint16_t *takers = zeroed(SLOTS * sizeof *takers);
     unsigned count = 0, test_count = 0;
-    duty = zeroed(2 * (SLOTS + 1) * sizeof *duty);
     fuel_limit = AMPLE_FUEL;
     for (unsigned entry = 1; entry < entry_count; entry++)
         if (load_entry(&parent, entry) && run(&parent) == PASSED) {
@@ -117,6 +120,7 @@ static void finish(void) {
         if (list_duty(&tests[i], told, 0)) {
             count_takers(&tests[i], told, 1);
             unpack(&parent, packed[i]);
+            add_cleanup(&parent);
             put_test(&parent);
         }
 }

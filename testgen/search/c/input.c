@@ -164,6 +164,22 @@ static void unpack(struct input *input, const unsigned char *from) {
     memcpy(input->bytes, from + 8 + input->count * sizeof *input->nodes, input->used);
 }
 
+struct record {
+    uint32_t kind, input_size, extra_size;
+    const unsigned char *input;
+};
+
+static bool next_given(struct record *record) {
+    const unsigned char *at = record->input ? record->input + record->input_size + record->extra_size : exchange->given;
+    if (at >= exchange->given + exchange->given_size || exchange->stop)
+        return false;
+    memcpy(record, at, 3 * sizeof(uint32_t));
+    record->input = at + 3 * sizeof(uint32_t);
+    return true;
+}
+
+#define EACH_GIVEN(name) for (struct record name = {0}; next_given(&name);)
+
 static void put_record(enum record_kind kind, struct input *input, const void *extra, size_t extra_size) {
     compact(input);
     uint32_t head[3] = {kind, (uint32_t)packed_size(input), (uint32_t)extra_size};

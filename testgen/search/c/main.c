@@ -1,16 +1,13 @@
-/* One round: replay the given inputs, search or choose the suite, and leave the results in the shared file. */
+/* One round: replay the given inputs, search, choose the suite or sharpen it, and leave the results in the shared file. */
 #include <sys/stat.h>
 
 static void replay_given(void) {
-    for (const unsigned char *at = exchange->given; at < exchange->given + exchange->given_size && !exchange->stop;) {
-        uint32_t head[3];
-        memcpy(head, at, sizeof head);
-        at += sizeof head;
+    EACH_GIVEN(record) {
         fuel_limit = AMPLE_FUEL;
-        if (head[0] == SEED) {
-            try_sample(at + head[1], head[2]);
+        if (record.kind == SEED) {
+            try_sample(record.input + record.input_size, record.extra_size);
         } else {
-            unpack(&child, at);
+            unpack(&child, record.input);
             harvesting = one_in(4);
             run(&child);
             harvesting = false;
@@ -19,7 +16,6 @@ static void replay_given(void) {
             if (kept_entry)
                 entries[kept_entry].picks = !one_in(4);
         }
-        at += head[1] + head[2];
     }
 }
 
@@ -43,6 +39,7 @@ int main(int count, char **arguments) {
         bist_table.initialize(&(int){1}, &arguments);
     start_containing();
     start_corpus();
+    duty = zeroed(2 * (CHANGES + 1) * sizeof *duty);
     targets = zeroed(bist_table.op_count * sizeof *targets);
     for (unsigned op = 0; op < bist_table.op_count; op++)
         if (bist_table.ops[op].flags & BIST_TARGET)
@@ -51,6 +48,10 @@ int main(int count, char **arguments) {
     replay_given();
     if (exchange->mode == FINISH) {
         finish();
+    } else if (exchange->mode == SHARPEN) {
+        exchange->runs = 0;
+        clock_gettime(CLOCK_MONOTONIC, &search_start);
+        sharpen();
     } else {
         exchange->runs = 0;
         journaling = true;

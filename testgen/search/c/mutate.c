@@ -39,6 +39,18 @@ static bool resize(struct input *input, unsigned index, uint64_t length) {
     return splice_bytes(input, node, node->size, 0, filler, size - node->size);
 }
 
+static bool replace_hexadecimal(struct input *input, struct node *node, uint64_t from, uint64_t to) {
+    char old[20], new[20];
+    unsigned old_size = (unsigned)sprintf(old, "%llx", (unsigned long long)from);
+    unsigned new_size = (unsigned)sprintf(new, "%0*llX", (int)old_size, (unsigned long long)to);
+    for (unsigned i = 0, start = below(node->size); old_size > 1 && i < node->size; i++) {
+        unsigned at = (start + i) % node->size;
+        if (at + old_size <= node->size && !strncasecmp((char *)bytes_of(input, node) + at, old, old_size))
+            return splice_bytes(input, node, at, old_size, new, new_size);
+    }
+    return false;
+}
+
 /* Puts `to` where the node has `from`: as a number, in either byte order, as digits, or as its length. */
 static bool replace_operand(struct input *input, unsigned index, const struct bist_site *site, uint64_t from, uint64_t to) {
     struct node *node = &input->nodes[index];
@@ -62,6 +74,8 @@ static bool replace_operand(struct input *input, unsigned index, const struct bi
         int new_size = is_real ? sprintf(new, "%.17g", real_of(to)) : sprintf(new, "%lld", (long long)to);
         if ((at = find_bytes(input, node, old, (unsigned)old_size)) >= 0 && (old_size > 2 || from < 32 || one_in(2)))
             return splice_bytes(input, node, (unsigned)at, (unsigned)old_size, new, (unsigned)new_size);
+        if (!is_real && shape->flags & BIST_CHARACTERS && (from > 255 || one_in(4)) && replace_hexadecimal(input, node, from, to))
+            return true;
     }
     if (is_real && element_size(shape) == 4) {
         float narrow[2] = {(float)real_of(from), (float)real_of(to)};
@@ -102,6 +116,14 @@ static bool replace_text(struct input *input, struct node *node, const struct te
 static struct pair hints[MOST_PAIRS];
 static struct text_pair text_hints[MOST_TEXT_PAIRS];
 static unsigned hint_count, text_hint_count;
+
+static void take_hints(struct input *input) {
+    trace(true);
+    run(input);
+    memcpy(hints, pairs, (hint_count = pair_count) * sizeof *pairs);
+    memcpy(text_hints, text_pairs, (text_hint_count = text_pair_count) * sizeof *text_pairs);
+    trace(false);
+}
 
 static bool follow_hint(struct input *input, unsigned index) {
     if (text_hint_count && one_in(3))

@@ -29,7 +29,11 @@ static void add_sample(const void *bytes, size_t size) {
     memcpy(sample->bytes, bytes, sample->size = (unsigned)MIN(size, LARGEST_OUTPUT));
 }
 
-static void *new_block(struct node *node, size_t size) { return track(__real_calloc(1, size), size, node); }
+static void *new_block(struct node *node, size_t size) {
+    void *start = track(__real_calloc(1, size), size, node);
+    blocks[block_count - 1].is_given = true;
+    return start;
+}
 
 static struct made *find_made(uint64_t id) {
     for (unsigned i = made_count; i--;)
@@ -161,8 +165,8 @@ static bool build(unsigned index, unsigned parent, char *to) {
 }
 
 /* Notes which buffers the call has changed, and keeps what is in them as samples. */
-static void harvest(unsigned first_block) {
-    for (struct block *block = blocks + first_block; block < blocks + block_count; block++) {
+static void harvest(void) {
+    for (struct block *block = blocks; block < blocks + block_count; block++) {
         struct node *node = block->node;
         if (!node || !block->start || shape_of(node)->kind != BIST_BYTES)
             continue;
@@ -252,7 +256,9 @@ static void run_call(unsigned index) {
     if (failed)
         call->flags |= TOLD_OF_ERROR;
     if (harvesting)
-        harvest(0);
+        harvest();
+    if (digesting)
+        digest_call(subject, index, arguments, result);
 }
 
 /* Runs an input, and takes out of it the calls that were not made. */
@@ -266,13 +272,18 @@ static enum ending run(struct input *input) {
     bist_fuel = fuel_limit;
     ending = PASSED;
     exchange->runs++;
+    if (digesting)
+        start_digest();
     if (!_setjmp(run_start)) {
         running = true;
         EACH_CALL(call, input) run_call(call);
+        if (digesting)
+            end_digest();
         running = false;
     }
     fuel_burnt = ending == EXHAUSTED ? fuel_limit : fuel_limit - bist_fuel;
     work_done += (uint64_t)fuel_burnt + 300;
+    bool freed_all = (digesting || harvesting) && has_freed_all();
     undo_run();
     if (made_files)
         remove_files();
@@ -282,5 +293,6 @@ static enum ending run(struct input *input) {
             remove_nodes(subject, call, after(subject, call));
         else
             call = after(subject, call);
+    subject->nodes[0].flags |= freed_all ? FREED_ALL : 0;
     return ending;
 }

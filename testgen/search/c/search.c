@@ -6,16 +6,19 @@
 static struct input parent, child;
 static struct timespec search_start;
 
-static bool must_stop(void) {
-    static uint64_t runs_when_complete;
+static bool is_out_of_budget(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     uint64_t milliseconds = (uint64_t)((now.tv_sec - search_start.tv_sec) * 1000 + (now.tv_nsec - search_start.tv_nsec) / 1000000);
-    /* With every branch taken, a little more time goes to faults and boundaries. */
+    return *(volatile uint64_t *)&exchange->stop || exchange->runs >= exchange->most_runs || milliseconds >= exchange->most_milliseconds;
+}
+
+/* With every branch taken, a little more time goes to faults and boundaries. */
+static bool must_stop(void) {
+    static uint64_t runs_when_complete;
     if (!missed_count && !runs_when_complete)
         runs_when_complete = exchange->runs + 1;
-    return *(volatile uint64_t *)&exchange->stop || exchange->runs >= exchange->most_runs || milliseconds >= exchange->most_milliseconds ||
-           (runs_when_complete && exchange->runs > runs_when_complete + RUNS_AFTER_ALL);
+    return is_out_of_budget() || (runs_when_complete && exchange->runs > runs_when_complete + RUNS_AFTER_ALL);
 }
 
 /* The typical value of everything, then all at each boundary together, then each number alone. */
@@ -59,11 +62,7 @@ static void vary(unsigned entry) {
     bool is_first_pick = !entries[entry].picks++;
     fuel_limit = USUAL_FUEL + 3 * (long)entries[entry].fuel;
     uint64_t end = work_done + WORK_PER_PICK;
-    trace(true);
-    run(&parent);
-    memcpy(hints, pairs, (hint_count = pair_count) * sizeof *pairs);
-    memcpy(text_hints, text_pairs, (text_hint_count = text_pair_count) * sizeof *text_pairs);
-    trace(false);
+    take_hints(&parent);
     if (parent.count && is_first_pick)
         try_failures();
     for (unsigned made = 0; parent.count && (made < 2 || work_done < end); made++) {

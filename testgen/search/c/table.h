@@ -43,10 +43,36 @@ struct bist_shape {
     unsigned least, most;  /* elements */
     unsigned first, count; /* members, values or choices */
     bist_u64 low, high;
+    unsigned view; /* of the value; for a variable, of what is in it; for a call, of its result */
 };
 
 struct bist_member {
     unsigned shape, offset, bits, shift;
+};
+
+/* What a test can check of a value. */
+enum bist_view_kind {
+    BIST_UNSEEN,
+    BIST_NUMBER,
+    BIST_ADDRESS, /* whether it is null, or which of the structs in view it leads to */
+    BIST_STRING,
+    BIST_CHARS,   /* an array that holds a string */
+    BIST_STRUCT,
+    BIST_LINK,    /* a pointer to a `target` */
+    BIST_ROW,     /* the first elements of an array of `target`, or of those that a pointer leads to */
+};
+
+struct bist_view {
+    unsigned kind, size, is_pointer, target, first, count;
+};
+
+struct bist_viewed_member {
+    unsigned view, offset, bits, shift, count_offset, count_size;
+};
+
+struct bist_viewed_global {
+    void *const *place;
+    unsigned view;
 };
 
 enum bist_op_kind { BIST_FUNCTION, BIST_DECLARE, BIST_ASSIGN, BIST_FEED, BIST_SUPPLY, BIST_STDIN, BIST_FILE };
@@ -104,17 +130,22 @@ extern const struct bist_table {
     const unsigned *setups;
     const struct bist_site *sites;
     const struct bist_word *words, *formats;
-    unsigned op_count, site_count, integer_count, real_count, word_count, format_count, needs;
+    const struct bist_view *views;
+    const struct bist_viewed_member *viewed_members;
+    const struct bist_viewed_global *globals;
+    unsigned op_count, site_count, nudge_count, integer_count, real_count, word_count, format_count, needs;
     unsigned long *countdown;
     int (*initialize)(int *, char ***);
 } bist_table;
 
-extern unsigned char bist_counts[], bist_watched[];
+extern unsigned char bist_counts[] /* the slots, and then the nudges */, bist_watched[];
 extern struct bist_supply {
     const char *next;
     __SIZE_TYPE__ left;
 } bist_supplies[];
 extern const unsigned bist_supply_count;
 void bist_take(struct bist_supply *supply, volatile void *to, __SIZE_TYPE__ size);
+/* A stub's arguments. A negative size stands for a string's. */
+void bist_saw(double number), bist_saw_bytes(const volatile void *bytes, long size);
 
 #endif

@@ -116,7 +116,17 @@ BIST_HELPER void bist_check_output(int line, const char *expected, size_t size) 
     bist_check_bytes(line, "the output", bist_shown.bytes, bist_shown.length, expected, size);
 }
 
-#define BIST_CHECKING(check) (bist_outcome->checking_line = __LINE__, check, (void)(bist_outcome->checking_line = 0))
+/* While bist gen records, it has the checks that crash passed over, which saves it a build. */
+BIST_HELPER int bist_begin_check(int line) {
+    const char *lines = bist_getenv("BIST_TEST_WITHOUT_LINES");
+    char *end;
+    for (; lines && *lines; lines = end + !!*end)
+        if ((int)bist_strtod(lines, &end) == line)
+            return 0;
+    return bist_outcome->checking_line = line;
+}
+
+#define BIST_CHECKING(check) (bist_begin_check(__LINE__) ? check, (void)(bist_outcome->checking_line = 0) : (void)0)
 #define BIST_CHECK_INT(actual, expected) BIST_CHECKING(bist_check_int(__LINE__, #actual, (long long)(actual), expected))
 #define BIST_CHECK_UINT(actual, expected) BIST_CHECKING(bist_check_uint(__LINE__, #actual, (unsigned long long)(actual), expected))
 #define BIST_CHECK_REAL(actual, expected) BIST_CHECKING(bist_check_real(__LINE__, #actual, (double)(actual), expected))
@@ -128,45 +138,26 @@ BIST_HELPER void bist_check_output(int line, const char *expected, size_t size) 
 #define BIST_NAN __builtin_nan("")
 #define BIST_INFINITY __builtin_inf()
 
-/* A struct as text, by a function of the test file that prints its members with these. Zeros are left out. */
-#define BIST_SHOW(show, p) (bist_shown.length = 0, bist_shown.bytes[0] = '\0', show(p, 0), bist_shown.bytes)
-#define BIST_SHOW_NUMBER(p, member) (p->member ? bist_show_name(#member), BIST_PRINT_NUMBER(&bist_shown, p->member) : (void)0)
-#define BIST_SHOW_STRING(p, member, most) \
-    ((const void *)p->member ? bist_show_name(#member), bist_print(&bist_shown, "'%.*s'", (int)(most), p->member) : (void)0)
-#define BIST_SHOW_ARRAY(p, member) bist_show_array(#member, (const void *)p->member, sizeof p->member)
-#define BIST_SHOW_POINTER(p, member) (p->member ? bist_show_name(#member), bist_print(&bist_shown, "set") : (void)0)
-#define BIST_SHOW_PART(show, name, part) (part ? bist_show_name(#name), show(part, depth + 1) : (void)0)
 #define BIST_PRINT_NUMBER(text, x) \
     (__builtin_classify_type(x) == 8 ? bist_print(text, "%.12g", (double)(x)) : bist_print(text, "%lld", (long long)(x)))
-
-BIST_HELPER void bist_show_name(const char *name) {
-    bist_print(&bist_shown, bist_shown.bytes[bist_shown.length - 1] == '{' ? "%s=" : " %s=", name);
-}
-
-BIST_HELPER void bist_show_array(const char *name, const void *bytes, size_t size) {
-    const unsigned char *p = (const unsigned char *)bytes;
-    while (size && !p[size - 1])
-        size--;
-    if (size)
-        bist_show_name(name);
-    while (size--)
-        bist_print(&bist_shown, "%02x", *p++);
-}
-
-/* Returns whether the members are to follow. */
-BIST_HELPER int bist_show_start(const void *p, int depth) {
-    int shown = p && depth < 6 && bist_shown.length < 400;
-    bist_print(&bist_shown, shown ? "{" : p ? "..." : "NULL");
-    return shown;
-}
-
-BIST_HELPER void bist_show_end(void) { bist_print(&bist_shown, "}"); }
 
 /* Only the first events are kept, so that the expected text stays short. */
 BIST_HELPER int bist_event(const char *name) {
     if (bist_events.length < 400)
         bist_print(&bist_events, bist_events.length ? "; %s" : "%s", name);
     return bist_events.length < 400;
+}
+
+/* Adds some bytes to the last event. A negative size stands for a string's. */
+BIST_HELPER void bist_event_bytes(const volatile void *bytes, long size) {
+    const unsigned char *p = (const unsigned char *)bytes;
+    long i;
+    if (!p || bist_events.length >= 400)
+        return;
+    bist_print(&bist_events, size < 0 ? " '%.64s'" : " <", p);
+    for (i = 0; i < size && i < 64; i++)
+        bist_print(&bist_events, "%02x", p[i]);
+    bist_print(&bist_events, size < 0 ? "" : ">");
 }
 
 #define BIST_NUMBER_OF(x) __builtin_choose_expr(__builtin_classify_type(x) == 5, (x) != 0, x)
@@ -188,6 +179,23 @@ BIST_HELPER int bist_event(const char *name) {
 BIST_HELPER void *bist_heap(const void *bytes, size_t size) { return __builtin_memcpy(bist_malloc(size), bytes, size); }
 
 BIST_HELPER void bist_fail(unsigned long n) { bist_countdown = n; }
+
+static void *bist_blocks[4096];
+static size_t bist_block_count;
+
+/* The test file's stand-ins for malloc, realloc and free call this. */
+BIST_HELPER void *bist_replace_block(const void *old, void *new_block) {
+    size_t i = bist_block_count;
+    while (old && i && bist_blocks[i - 1] != old)
+        i--;
+    if (old && i)
+        bist_blocks[i - 1] = bist_blocks[--bist_block_count];
+    if (new_block && bist_block_count < sizeof bist_blocks / sizeof *bist_blocks)
+        bist_blocks[bist_block_count++] = new_block;
+    return new_block;
+}
+
+BIST_HELPER int bist_unfreed_blocks(void) { return (int)bist_block_count; }
 
 static long long bist_exit_point[128] __attribute__((aligned(16)));
 static int bist_exit_code;

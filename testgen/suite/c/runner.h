@@ -5,6 +5,7 @@ extern int bist_fork(void) __asm__("fork");
 extern char *bist_mkdtemp(char *) __asm__("mkdtemp");
 extern char *bist_strsignal(int) __asm__("strsignal");
 extern int bist_nftw(const char *, int (*)(const char *, const void *, int, void *), int, int) __asm__("nftw");
+extern int bist_mallopt(int, int) __asm__("mallopt") __attribute__((weak));
 extern void bist_gcov_dump(void) __asm__("__gcov_dump") __attribute__((weak));
 #ifdef __BIST__
 extern int bist_status_after_findings(int) __asm__("bist_exit_status");
@@ -55,6 +56,9 @@ static void bist_run_child(const struct bist_case *test, const char *folder, lon
     bist_syscall(__NR_dup3, errors, 2L, 0L);
     bist_syscall(__NR_dup3, bist_memory_file("", 0), 1L, 0L);
     bist_stdin("", 0);
+    /* Fresh memory that happens to be zero would hide a missing store. */
+    if (bist_mallopt && !bist_getenv("MALLOC_PERTURB_"))
+        bist_mallopt(-6 /* M_PERTURB */, 0x5A);
     if (bist_syscall(__NR_chdir, folder) || (!bist_is_unguarded() && !bist_guard(bist_getenv("BIST_TEST_WRITABLE")))) {
         bist_outcome->unguarded = 1;
     } else {

@@ -1,0 +1,143 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"bist/preproc/syntax"
+	"bist/testgen/ctext"
+	"bist/testgen/harness"
+	"bist/testgen/search"
+)
+
+const (
+	longestChecked = 256 // bytes of a buffer
+	mostGlobals    = 12
+)
+
+func expecting(expected, format string, args ...any) *Statement {
+	return &Statement{Check: "BIST_CHECK_" + fmt.Sprintf(format, args...) + ", ", Expected: expected}
+}
+
+// check returns the checks of a value, if there is anything to compare.
+func (w *caseWriter) check(t *syntax.Type, text string) []*Statement {
+	switch view := w.ViewOf(t); {
+	case view == nil:
+		return nil
+	case view.Kind == harness.Number && t.Kind == syntax.Float:
+		return []*Statement{expecting("0", "REAL(%s", text)}
+	case view.Kind == harness.Number && !t.Signed && t.Size == 8:
+		return []*Statement{expecting("0", "UINT(%s", text)}
+	case view.Kind == harness.Number:
+		return []*Statement{expecting("0", "INT(%s", text)}
+	case view.Kind == harness.String:
+		return []*Statement{expecting(`""`, "STRING(%s", text)}
+	case view.Kind == harness.Chars:
+		return []*Statement{expecting(`""`, "STRING(BIST_SHOW_TEXT(%s)", text)}
+	case view.Kind == harness.Row:
+		return w.checkRow(view.Target, text, t.Len)
+	case view.Kind == harness.Struct:
+		return w.checkStruct(view, "&"+text)
+	case view.Kind == harness.Link:
+		return w.checkStruct(view.Target, text)
+	}
+	return []*Statement{expecting("0", "INT(%s != NULL", text)}
+}
+
+// checkStruct also gives a check of the plain members alone, for where arrays or other structs turn out to be unset.
+func (w *caseWriter) checkStruct(view *harness.View, pointer string) []*Statement {
+	whole := expecting(`""`, "STRING(BIST_SHOW(%s, %s)", w.show(view), pointer)
+	if !slices.ContainsFunc(view.Members, func(m harness.ViewedMember) bool { return isDeep(m) && m.Target != view }) {
+		return []*Statement{whole}
+	}
+	flat := expecting(`""`, "STRING(BIST_SHOW_FLAT(%s, %s)", w.show(view), pointer)
+	flat.InPlaceOf = whole
+	return []*Statement{flat, whole}
+}
+
+func isDeep(m harness.ViewedMember) bool {
+	return m.Kind != harness.Number && m.Kind != harness.Address && m.Kind != harness.String
+}
+
+func (w *caseWriter) checkRow(element *harness.View, array string, count int64) []*Statement {
+	return []*Statement{expecting(`""`, "STRING(BIST_SHOW_ROW(%s, %d, %s)", array, count, w.showElement(element))}
+}
+
+// checkGlobals checks the home's globals that the calls may assign.
+func (w *caseWriter) checkGlobals(calls []*search.Node) {
+	var functions []*syntax.Function
+	for _, call := range calls {
+		functions = append(functions, call.Shape.Op.Function)
+	}
+	globals := w.Assigns(functions)
+	for _, s := range globals[:min(len(globals), mostGlobals)] {
+		for _, statement := range w.check(s.Type, s.Name) {
+			statement.Blank = map[bool]string{true: `"[]"`, false: `"{}"`}[s.Type.Kind == syntax.Array]
+			w.Statements = append(w.Statements, statement)
+		}
+	}
+}
+
+// showElement returns the last arguments of the macros that print rows.
+func (w *caseWriter) showElement(view *harness.View) string {
+	switch view.Kind {
+	case harness.String:
+		return "STRINGS"
+	case harness.Struct:
+		return "STRUCTS, " + w.show(view)
+	case harness.Link:
+		return "LINKS, " + w.show(view.Target)
+	}
+	return "NUMBERS"
+}
+
+// show returns the name of the function that prints a struct.
+func (w *caseWriter) show(view *harness.View) string {
+	spelled := view.Type.Name
+	if spelled == "" {
+		spelled = view.Type.Typedef
+	}
+	name := "show_" + ctext.Identifier(spelled)
+	head := fmt.Sprintf("static void %s(const volatile %s *p, int depth)", name, spelled)
+	if done, started := w.shown[view]; started {
+		if !done && w.showing != view {
+			w.need(head + ";\n")
+		}
+		return name
+	}
+	outer := w.showing
+	w.shown[view], w.showing = false, view
+	var body strings.Builder
+	for _, m := range view.Members {
+		body.WriteString("    BIST_SHOW_" + w.showMember(m) + ";\n")
+	}
+	w.shown[view], w.showing = true, outer
+	w.need(fmt.Sprintf("%s {\n    if (!bist_show_start(depth))\n        return;\n%s    bist_show_end();\n}\n", head, &body))
+	return name
+}
+
+func (w *caseWriter) showMember(m harness.ViewedMember) string {
+	switch name := m.Field.Name; m.Kind {
+	case harness.Number:
+		return fmt.Sprintf("NUMBER(p, %s)", name)
+	case harness.String:
+		return fmt.Sprintf("STRING(p, %s)", name)
+	case harness.Chars:
+		return fmt.Sprintf("CHARS(p, %s)", name)
+	case harness.Struct:
+		return fmt.Sprintf("PART(p, %s, %s)", name, w.show(m.View))
+	case harness.Link:
+		return fmt.Sprintf("LINK(p, %s, %s)", name, w.show(m.Target))
+	case harness.Row:
+		count := fmt.Sprint(m.Type.Len)
+		if m.Count != nil && m.Type.Kind == syntax.Array {
+			count = fmt.Sprintf("p->%s < %s ? p->%[1]s : %[2]s", m.Count.Name, count)
+		} else if m.Count != nil {
+			count = "p->" + m.Count.Name
+		}
+		return fmt.Sprintf("ARRAY(p, %s, %s, %s)", name, count, w.showElement(m.Target))
+	default:
+		return fmt.Sprintf("POINTER(p, %s)", name)
+	}
+}

@@ -1,0 +1,150 @@
+/* A hash of what a test of the run at hand would check. The limits are those of show.h and of package render. */
+
+#define MOST_IN_VIEW 32
+#define DEEPEST_VIEW 12
+#define LONGEST_ROW 16
+#define LONGEST_VIEWED_BUFFER 256
+
+static bool digesting;
+static uint64_t digest;
+static uint64_t handle_digests[MOST_CALLS]; /* only the last state of each is checked */
+static const void *in_view[MOST_IN_VIEW], *addresses[4 * MOST_IN_VIEW];
+static unsigned in_view_count, address_count;
+
+static void mix(uint64_t value) { digest = (digest ^ digest >> 29 ^ value) * 0x9E3779B97F4A7C15u + 1; }
+
+static void mix_bytes(const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        mix(((const unsigned char *)bytes)[i]);
+}
+
+static void mix_string(const char *text, size_t most) {
+    mix(!text);
+    if (text)
+        mix_bytes(text, strnlen(text, MIN(most, bist_room(-1, text))));
+}
+
+void bist_saw(double number) {
+    if (digesting)
+        mix(bits_of(number));
+}
+
+void bist_saw_bytes(const volatile void *bytes, long size) {
+    if (digesting && size < 0)
+        mix_string((const char *)bytes, 64);
+    else if (digesting && bytes)
+        mix_bytes((const void *)bytes, MIN(MIN((size_t)size, 64), bist_room(-1, (const void *)bytes)));
+}
+
+static ssize_t mix_output(void *cookie, const char *bytes, size_t size) {
+    (void)cookie;
+    mix_bytes(bytes, size);
+    return (ssize_t)size;
+}
+
+static unsigned place_in_view(const void *address) {
+    unsigned place = in_view_count;
+    while (place && in_view[place - 1] != address)
+        place--;
+    return place;
+}
+
+static void mix_value(const struct bist_view *view, const char *at, uint64_t count, unsigned depth);
+
+static void mix_members(const struct bist_view *view, const char *at, unsigned depth) {
+    for (const struct bist_viewed_member *member = &bist_table.viewed_members[view->first], *end = member + view->count; member < end; member++) {
+        uint64_t count = member->count_size ? 0 : LONGEST_ROW, bits = 0;
+        memcpy(&count, at + member->count_offset, MIN(member->count_size, sizeof count));
+        memcpy(&bits, at + member->offset, MIN((member->shift + member->bits + 7) / 8, sizeof bits));
+        if (member->bits)
+            mix(bits >> member->shift << (64 - MIN(member->bits, 64)));
+        else
+            mix_value(&bist_table.views[member->view], at + member->offset, count, depth + 1);
+    }
+}
+
+static void mix_value(const struct bist_view *view, const char *at, uint64_t count, unsigned depth) {
+    const struct bist_view *target = &bist_table.views[view->target];
+    size_t room = view->size;
+    if (view->is_pointer) {
+        memcpy(&at, at, sizeof at);
+        mix(!at);
+        room = at && view->kind != BIST_ADDRESS ? bist_room(-1, at) : 0;
+    }
+    if (!at || depth > DEEPEST_VIEW)
+        return;
+    if (view->kind == BIST_NUMBER) {
+        mix_bytes(at, MIN(room, 8));
+    } else if (view->kind == BIST_STRING || view->kind == BIST_CHARS) {
+        mix_string(at, MIN(room, depth ? 60 : 2000));
+    } else if (view->kind == BIST_STRUCT) {
+        mix_members(view, at, depth);
+    } else if (view->kind == BIST_ROW) {
+        for (unsigned i = 0; i < MIN(MIN(count, LONGEST_ROW), room / target->size); i++)
+            mix_value(target, at + i * target->size, 0, depth);
+    } else if (view->kind == BIST_LINK && room >= target->size && in_view_count < MOST_IN_VIEW && !place_in_view(at)) {
+        in_view[in_view_count++] = at;
+        mix_members(target, at, depth);
+    } else if (view->kind != BIST_UNSEEN && address_count < COUNT_OF(addresses)) {
+        addresses[address_count++] = at;
+    }
+}
+
+static void mix_view(unsigned view, const void *at) {
+    in_view_count = address_count = 0;
+    mix_value(&bist_table.views[view], at, LONGEST_ROW, 0);
+    for (unsigned i = 0; i < address_count; i++)
+        mix(place_in_view(addresses[i]));
+}
+
+static void digest_handle(uint64_t id, unsigned view, const void *at) {
+    uint64_t others = digest;
+    digest = 0;
+    mix_view(view, at);
+    handle_digests[id % MOST_CALLS] = digest;
+    digest = others;
+}
+
+static void digest_argument(const struct input *input, const struct node *node, const struct node *call, void *argument) {
+    const struct bist_shape *shape = shape_of(node), *element = &bist_table.shapes[shape->element];
+    if (node->flags & (IS_NULL | WAS_FREED) || !(shape->flags & BIST_WRITABLE) || op_of(call)->flags & (BIST_ALONE | BIST_DESTROYS))
+        return;
+    const char *pointer = *(const char **)argument;
+    if (shape->kind == BIST_HANDLE)
+        digest_handle(node->value, shape->view, argument);
+    else if (shape->kind == BIST_VARIABLE)
+        mix_view(shape->view, pointer);
+    else if (shape->kind == BIST_LENGTH)
+        mix_view(element->view, pointer);
+    else if (shape->flags & BIST_TERMINATED)
+        mix_string(pointer, 2000);
+    else if (shape->kind == BIST_BYTES && element->size == 1)
+        mix_bytes(pointer, MIN(length_of(input, node), LONGEST_VIEWED_BUFFER));
+    else if (shape->kind == BIST_BYTES || shape->kind == BIST_LIST)
+        for (unsigned i = 0; i < MIN(length_of(input, node), LONGEST_ROW); i++)
+            mix_view(element->view, pointer + i * element->size);
+}
+
+static void digest_call(const struct input *input, unsigned index, void **arguments, const char *result) {
+    const struct node *call = &input->nodes[index];
+    if (op_of(call)->kind != BIST_FUNCTION)
+        return;
+    if (op_of(call)->flags & BIST_RETURNS_MADE)
+        digest_handle(call->value, shape_of(call)->view, result);
+    else
+        mix_view(shape_of(call)->view, result);
+    EACH_CHILD(child, input, index) digest_argument(input, &input->nodes[child], call, *arguments++);
+}
+
+static void start_digest(void) {
+    digest = 0;
+    memset(handle_digests, 0, sizeof handle_digests);
+    memset(bist_counts + SLOTS, 0, bist_table.nudge_count);
+}
+
+static void end_digest(void) {
+    for (const struct bist_viewed_global *global = bist_table.globals; global->place; global++)
+        mix_view(global->view, *global->place);
+    for (unsigned i = 0; i < MOST_CALLS; i++)
+        mix(handle_digests[i]);
+}
