@@ -258,5 +258,8 @@ func (g *generator) writeTests(ctx context.Context, h *harness.Harness, tests []
 		}
 		return slices.ContainsFunc(results, func(r suite.Result) bool { return !r.Passed })
 	})
-	return len(d.Cases), err
+	if err != nil {
+		return 0, err
+	}
+	return len(d.Cases), nil
 }

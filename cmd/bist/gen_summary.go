@@ -63,7 +63,11 @@ func writeSummaries(w, stderr io.Writer, summaries []testgen.Summary) (status ex
 	printer := diagnostic.NewPrinter(w)
 	for _, s := range summaries {
 		if s.Err != nil {
-			fmt.Fprintf(stderr, "bist: no tests for %s: %v\n", printer.Path(s.Source), s.Err)
+			outcome := "no tests"
+			if s.Tests > 0 {
+				outcome = counted(s.Tests, "new test") + " but no summary"
+			}
+			fmt.Fprintf(stderr, "bist: %s for %s: %v\n", outcome, printer.Path(s.Source), s.Err)
 			status = statusIncomplete
 			continue
 		}

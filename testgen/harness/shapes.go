@@ -93,6 +93,7 @@ type Member struct {
 type Option struct {
 	InTest, InTable string
 	Stub            *Stub
+	IsOutputFile    bool
 }
 
 // The files that a path may name. The first can be given content.
@@ -377,7 +378,9 @@ func (h *Harness) pointer(s slot, paired bool, depth int) *Shape {
 	case element.Kind != syntax.Void && (element.Size <= 0 || element.Size > largestValue || !ctext.Spellable(element)), element.IsRecord() && depth > 6:
 		return nil
 	case ctext.IsText(element) && !paired && (s.use.asPath || pathName.MatchString(s.name)):
-		shape.Kind, shape.Choices = Choice, each(fileNames, func(name string) Option { return Option{InTest: ctext.Quote(name), InTable: ctext.Quote(name)} })
+		shape.Kind, shape.Choices = Choice, each(fileNames, func(name string) Option {
+			return Option{InTest: ctext.Quote(name), InTable: ctext.Quote(name), IsOutputFile: name == fileNames[1]}
+		})
 		return h.add(shape)
 	case paired && (s.use.asString && isByte && !isResult):
 		shape.Flags |= Terminated

@@ -140,14 +140,14 @@ func (h *Harness) writeShapes(text *strings.Builder, views *viewTable) {
 		} else if s.Element != nil {
 			element = s.Element.Index
 		}
-		viewed := s.Type
+		view := h.ViewOf(s.Type)
 		if s.Kind == Variable {
-			viewed = viewed.Elem
+			view = h.ViewOf(s.Type.Elem)
 		} else if s.Op != nil && s.Op.Function != nil {
-			viewed = s.Op.Function.Symbol.Type.Elem
+			view = h.ResultView(s.Op.Function.Symbol.Type.Elem)
 		}
 		shapes.add("{%d, %d, %d, %d, %d, %d, %d, %d, %#xu, %#xu, %d}", s.Kind, s.Flags, s.Type.Size, element, s.Least, max(s.Most, s.Least), first, count,
-			s.Low, s.High, views.number(h.ViewOf(viewed)))
+			s.Low, s.High, views.number(view))
 		for _, value := range s.Values {
 			values.add("%#xu", value)
 		}

@@ -59,6 +59,16 @@ func (h *Harness) ViewOf(t *syntax.Type) *View {
 	return nil
 }
 
+// ResultView also sees the numbers that a result points to.
+func (h *Harness) ResultView(t *syntax.Type) *View {
+	if t.Kind == syntax.Pointer && t.Elem.IsArithmetic() && !ctext.IsText(t.Elem) {
+		return h.row(t)
+	}
+	return h.ViewOf(t)
+}
+
+func isNamed(t *syntax.Type) bool { return t.Name+t.Typedef != "" }
+
 func (h *Harness) view(t *syntax.Type) *View {
 	switch {
 	case t.IsArithmetic():
@@ -73,7 +83,7 @@ func (h *Harness) view(t *syntax.Type) *View {
 		return nil
 	case ctext.IsText(t.Elem):
 		return &View{Kind: String, Type: t}
-	case !isStream(t) && h.structView(t.Elem) != nil:
+	case !isStream(t) && isNamed(t.Elem) && h.structView(t.Elem) != nil:
 		return &View{Kind: Link, Type: t, Target: h.structView(t.Elem)}
 	}
 	return &View{Kind: Address, Type: t}
@@ -81,14 +91,14 @@ func (h *Harness) view(t *syntax.Type) *View {
 
 func (h *Harness) row(t *syntax.Type) *View {
 	element := h.view(t.Elem)
-	if element == nil || !slices.Contains([]ViewKind{Number, String, Struct, Link}, element.Kind) {
+	if element == nil || element.Kind == Address || element.Kind == Struct && t.Kind == syntax.Pointer && !isNamed(t.Elem) {
 		return nil
 	}
 	return &View{Kind: Row, Type: t, Target: element}
 }
 
 func (h *Harness) structView(t *syntax.Type) *View {
-	if t.Kind != syntax.Struct || !t.Record.Complete || len(t.Record.Fields) > mostViewed || t.Name+t.Typedef == "" {
+	if !t.IsRecord() || !t.Record.Complete || len(t.Record.Fields) > mostViewed {
 		return nil
 	}
 	if known := h.views[t.Record]; known != nil {
@@ -96,8 +106,15 @@ func (h *Harness) structView(t *syntax.Type) *View {
 	}
 	view := &View{Kind: Struct, Type: t}
 	h.views[t.Record] = view
-	for _, field := range t.Record.Fields {
-		if member := h.viewMember(t, field); member.View != nil && field.Name != "" && field.Offset != syntax.Unknown {
+	fields := t.Record.Fields
+	if t.Kind == syntax.Union {
+		// Nothing says which member is in use. The widest number shows the most of it.
+		fields = slices.DeleteFunc(slices.Clone(fields), func(f *syntax.Field) bool { return !f.Type.IsArithmetic() })
+		slices.SortStableFunc(fields, func(a, b *syntax.Field) int { return int(b.Type.Size - a.Type.Size) })
+		fields = fields[:min(len(fields), 1)]
+	}
+	for _, field := range fields {
+		if member := h.viewMember(t, field); member.View != nil && (member.Kind != Row || member.Target.Type.Kind != syntax.Array) && field.Name != "" && field.Offset != syntax.Unknown {
 			view.Members = append(view.Members, member)
 		}
 	}

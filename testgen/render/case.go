@@ -53,8 +53,8 @@ type caseWriter struct {
 	*Case
 	names   map[string]bool
 	handles map[uint64]handle
-	shown   map[*harness.View]bool // whether its function is whole yet
-	showing *harness.View
+	shown   map[string]bool // whether each function that prints a struct is whole yet
+	showing string
 	// afterCall gathers the checks of what the call at hand may have changed.
 	afterCall []*Statement
 }
@@ -66,7 +66,7 @@ type handle struct {
 
 // NewCase writes calls as a test. Its checks, if it is to have any, expect zero until they are recorded.
 func NewCase(h *harness.Harness, calls []*search.Node, checked bool) *Case {
-	w := &caseWriter{Harness: h, Case: &Case{}, names: map[string]bool{}, handles: map[uint64]handle{}, shown: map[*harness.View]bool{}}
+	w := &caseWriter{Harness: h, Case: &Case{}, names: map[string]bool{}, handles: map[uint64]handle{}, shown: map[string]bool{}}
 	if h.Home.Defines(harness.FuzzInitializer) != nil {
 		w.code("%s(&(int){1}, &(char **){(char *[]){\"program\", NULL}});", harness.FuzzInitializer)
 	}
@@ -197,6 +197,11 @@ func (w *caseWriter) function(call *search.Node, later []*search.Node) {
 		if !w.isChangedIn(later, call.Value) {
 			w.Statements = append(w.Statements, w.check(result, name)...)
 		}
+	case call.ResultSize > 0 && w.ResultView(result).Kind == harness.Row:
+		name := w.name("result")
+		w.code("%s = %s;", ctext.Declare(result, name), text)
+		w.Statements = append(w.Statements, expecting("0", "INT(%s != NULL", name))
+		w.Statements = append(w.Statements, w.checkRow(w.ResultView(result).Target, name, call.ResultSize/result.Elem.Size)...)
 	default:
 		statement := expecting("0", "INT(%s != NULL", text)
 		if result.IsArithmetic() {

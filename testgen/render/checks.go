@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 const (
 	longestChecked = 256 // bytes of a buffer
+	mostRows       = 8
 	mostGlobals    = 12
 )
 
@@ -38,20 +40,20 @@ func (w *caseWriter) check(t *syntax.Type, text string) []*Statement {
 	case view.Kind == harness.Row:
 		return w.checkRow(view.Target, text, t.Len)
 	case view.Kind == harness.Struct:
-		return w.checkStruct(view, "&"+text)
+		return w.checkStruct(view, "&"+text, text)
 	case view.Kind == harness.Link:
-		return w.checkStruct(view.Target, text)
+		return w.checkStruct(view.Target, text, "")
 	}
 	return []*Statement{expecting("0", "INT(%s != NULL", text)}
 }
 
 // checkStruct also gives a check of the plain members alone, for where arrays or other structs turn out to be unset.
-func (w *caseWriter) checkStruct(view *harness.View, pointer string) []*Statement {
-	whole := expecting(`""`, "STRING(BIST_SHOW(%s, %s)", w.show(view), pointer)
+func (w *caseWriter) checkStruct(view *harness.View, pointer, example string) []*Statement {
+	whole := expecting(`""`, "STRING(BIST_SHOW(%s, %s)", w.show(view, example), pointer)
 	if !slices.ContainsFunc(view.Members, func(m harness.ViewedMember) bool { return isDeep(m) && m.Target != view }) {
 		return []*Statement{whole}
 	}
-	flat := expecting(`""`, "STRING(BIST_SHOW_FLAT(%s, %s)", w.show(view), pointer)
+	flat := expecting(`""`, "STRING(BIST_SHOW_FLAT(%s, %s)", w.show(view, example), pointer)
 	flat.InPlaceOf = whole
 	return []*Statement{flat, whole}
 }
@@ -60,8 +62,21 @@ func isDeep(m harness.ViewedMember) bool {
 	return m.Kind != harness.Number && m.Kind != harness.Address && m.Kind != harness.String
 }
 
-func (w *caseWriter) checkRow(element *harness.View, array string, count int64) []*Statement {
-	return []*Statement{expecting(`""`, "STRING(BIST_SHOW_ROW(%s, %d, %s)", array, count, w.showElement(element))}
+func (w *caseWriter) checkRow(element *harness.View, array string, count int64) (checks []*Statement) {
+	if element.Type.Kind == syntax.Array {
+		for i := range min(count, mostRows) {
+			checks = append(checks, w.check(element.Type, fmt.Sprintf("%s[%d]", array, i))...)
+		}
+		return checks
+	}
+	return []*Statement{expecting(`""`, "STRING(BIST_SHOW_ROW(%s, %d, %s)", array, count, w.showElement(element, array))}
+}
+
+// checkWritten checks a file's text after the call, unless it is as it was.
+func (w *caseWriter) checkWritten(text, unchanged string) {
+	statement := expecting(unchanged, "STRING(%s", text)
+	statement.Blank = unchanged
+	w.afterCall = append(w.afterCall, statement)
 }
 
 // checkGlobals checks the home's globals that the calls may assign.
@@ -80,44 +95,41 @@ func (w *caseWriter) checkGlobals(calls []*search.Node) {
 }
 
 // showElement returns the last arguments of the macros that print rows.
-func (w *caseWriter) showElement(view *harness.View) string {
+func (w *caseWriter) showElement(view *harness.View, array string) string {
 	switch view.Kind {
 	case harness.String:
 		return "STRINGS"
 	case harness.Struct:
-		return "STRUCTS, " + w.show(view)
+		return "STRUCTS, " + w.show(view, array+"[0]")
 	case harness.Link:
-		return "LINKS, " + w.show(view.Target)
+		return "LINKS, " + w.show(view.Target, "")
 	}
 	return "NUMBERS"
 }
 
-// show returns the name of the function that prints a struct.
-func (w *caseWriter) show(view *harness.View) string {
-	spelled := view.Type.Name
-	if spelled == "" {
-		spelled = view.Type.Typedef
-	}
-	name := "show_" + ctext.Identifier(spelled)
+// show returns the name of the function that prints a struct. The example is an object of its type, if that has no name.
+func (w *caseWriter) show(view *harness.View, example string) string {
+	spelled := cmp.Or(view.Type.Name, view.Type.Typedef, "__typeof__("+example+")")
+	name := "show_" + ctext.Identifier(strings.NewReplacer("__typeof__", "", "*)0", "", "[0]", "").Replace(spelled))
 	head := fmt.Sprintf("static void %s(const volatile %s *p, int depth)", name, spelled)
-	if done, started := w.shown[view]; started {
-		if !done && w.showing != view {
+	if done, started := w.shown[name]; started {
+		if !done && w.showing != name {
 			w.need(head + ";\n")
 		}
 		return name
 	}
 	outer := w.showing
-	w.shown[view], w.showing = false, view
+	w.shown[name], w.showing = false, name
 	var body strings.Builder
 	for _, m := range view.Members {
-		body.WriteString("    BIST_SHOW_" + w.showMember(m) + ";\n")
+		body.WriteString("    BIST_SHOW_" + w.showMember(m, fmt.Sprintf("((%s *)0)->%s", spelled, m.Field.Name)) + ";\n")
 	}
-	w.shown[view], w.showing = true, outer
+	w.shown[name], w.showing = true, outer
 	w.need(fmt.Sprintf("%s {\n    if (!bist_show_start(depth))\n        return;\n%s    bist_show_end();\n}\n", head, &body))
 	return name
 }
 
-func (w *caseWriter) showMember(m harness.ViewedMember) string {
+func (w *caseWriter) showMember(m harness.ViewedMember, example string) string {
 	switch name := m.Field.Name; m.Kind {
 	case harness.Number:
 		return fmt.Sprintf("NUMBER(p, %s)", name)
@@ -126,9 +138,9 @@ func (w *caseWriter) showMember(m harness.ViewedMember) string {
 	case harness.Chars:
 		return fmt.Sprintf("CHARS(p, %s)", name)
 	case harness.Struct:
-		return fmt.Sprintf("PART(p, %s, %s)", name, w.show(m.View))
+		return fmt.Sprintf("PART(p, %s, %s)", name, w.show(m.View, example))
 	case harness.Link:
-		return fmt.Sprintf("LINK(p, %s, %s)", name, w.show(m.Target))
+		return fmt.Sprintf("LINK(p, %s, %s)", name, w.show(m.Target, ""))
 	case harness.Row:
 		count := fmt.Sprint(m.Type.Len)
 		if m.Count != nil && m.Type.Kind == syntax.Array {
@@ -136,7 +148,7 @@ func (w *caseWriter) showMember(m harness.ViewedMember) string {
 		} else if m.Count != nil {
 			count = "p->" + m.Count.Name
 		}
-		return fmt.Sprintf("ARRAY(p, %s, %s, %s)", name, count, w.showElement(m.Target))
+		return fmt.Sprintf("ARRAY(p, %s, %s, %s)", name, count, w.showElement(m.Target, example))
 	default:
 		return fmt.Sprintf("POINTER(p, %s)", name)
 	}

@@ -63,6 +63,9 @@ func (w *caseWriter) value(n, parent *search.Node, name string, observed bool) s
 		if stub := s.Choices[n.Value].Stub; stub != nil {
 			w.need(stub.Definition(true))
 		}
+		if s.Choices[n.Value].IsOutputFile && parent != nil && parent.Shape.Kind == harness.Call {
+			w.checkWritten("bist_file_text("+s.Choices[n.Value].InTest+")", "NULL")
+		}
 		return s.Choices[n.Value].InTest
 	case s.Kind == harness.Length:
 		return w.length(n, parent, name, observed)
@@ -73,6 +76,9 @@ func (w *caseWriter) value(n, parent *search.Node, name string, observed bool) s
 	case s.Has(harness.InlineArray):
 		return w.initializer(n)
 	case s.Has(harness.Stream):
+		if parent != nil && parent.Shape.Kind == harness.Call {
+			w.checkWritten("bist_stream_text()", ctext.Quote(strings.Split(string(n.Bytes), "\x00")[0]))
+		}
 		return "bist_stream(" + sized(n) + ")"
 	}
 	return w.buffer(n, name, observed)

@@ -28,12 +28,13 @@ const (
 
 // Node is a call, or a value in one.
 type Node struct {
-	Shape    *harness.Shape
-	Flags    NodeFlags
-	Value    uint64
-	Bytes    []byte
-	Fails    int // which of a call's allocations or I/O calls fails, from 1
-	Children []*Node
+	Shape      *harness.Shape
+	Flags      NodeFlags
+	Value      uint64
+	Bytes      []byte
+	Fails      int   // which of a call's allocations or I/O calls fails, from 1
+	ResultSize int64 // the bytes that a call's result points to, if they are known
+	Children   []*Node
 }
 
 // Has reports whether the node has any of the flags.
@@ -114,7 +115,7 @@ func decode(h *harness.Harness, packed string) (calls []*Node, err error) {
 		children, at, size := order.Uint16(nodes[2:]), int(order.Uint32(nodes[8:])), int(order.Uint32(nodes[12:]))
 		nodes = nodes[nodeSize:]
 		if n.Shape.Kind == harness.Call {
-			n.Fails = size
+			n.Fails, n.ResultSize = size, int64(at)
 		} else if at+size > len(bytes) && size > 0 {
 			err = errCorrupt
 		} else if size > 0 {

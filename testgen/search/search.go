@@ -116,7 +116,8 @@ func Run(ctx context.Context, program *build.Program, h *harness.Harness, option
 		if s.Runs > 0 {
 			span, runs = math.MaxInt64/2, min(firstRuns<<min(round, 5), (s.Runs-min(s.runs, s.Runs))/uint64(s.Jobs))
 		}
-		if round > 0 && (span < tick/2 || runs == 0 || s.isComplete()) {
+		// Two more rounds find plainer inputs for what only doubtful ones have taken.
+		if round > 0 && (span < tick/2 || runs == 0) || round > 2 && s.isComplete() {
 			break
 		}
 		if err := s.round(ctx, round, max(span, tick), runs); err != nil {

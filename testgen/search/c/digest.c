@@ -18,6 +18,11 @@ static void mix_bytes(const void *bytes, size_t size) {
         mix(((const unsigned char *)bytes)[i]);
 }
 
+static size_t known_room(const void *pointer) {
+    size_t room = bist_room(-1, pointer);
+    return room >> 30 ? 0 : room;
+}
+
 static void mix_string(const char *text, size_t most) {
     mix(!text);
     if (text)
@@ -69,7 +74,7 @@ static void mix_value(const struct bist_view *view, const char *at, uint64_t cou
     if (view->is_pointer) {
         memcpy(&at, at, sizeof at);
         mix(!at);
-        room = at && view->kind != BIST_ADDRESS ? bist_room(-1, at) : 0;
+        room = !at || view->kind == BIST_ADDRESS ? 0 : view->kind == BIST_ROW && !depth ? known_room(at) : bist_room(-1, at);
     }
     if (!at || depth > DEEPEST_VIEW)
         return;
@@ -81,7 +86,7 @@ static void mix_value(const struct bist_view *view, const char *at, uint64_t cou
         mix_members(view, at, depth);
     } else if (view->kind == BIST_ROW) {
         for (unsigned i = 0; i < MIN(MIN(count, LONGEST_ROW), room / target->size); i++)
-            mix_value(target, at + i * target->size, 0, depth);
+            mix_value(target, at + i * target->size, LONGEST_ROW, depth);
     } else if (view->kind == BIST_LINK && room >= target->size && in_view_count < MOST_IN_VIEW && !place_in_view(at)) {
         in_view[in_view_count++] = at;
         mix_members(target, at, depth);

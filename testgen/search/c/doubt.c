@@ -144,9 +144,25 @@ static bool is_mute(const struct input *input) {
     return false;
 }
 
+/* Whether it calls a function that has nothing to do with the others. */
+static bool is_mixed(const struct input *input) {
+    const struct bist_op *first = NULL;
+    bool differ = false, stands_alone = false;
+    EACH_CALL(call, input) {
+        const struct bist_op *op = op_of(&input->nodes[call]);
+        bool is_tied = op->makes || op->setups;
+        if (op->kind != BIST_FUNCTION)
+            continue;
+        EACH_CHILD(child, input, call) is_tied |= is_handle(&input->nodes[child]);
+        differ |= first && op != first;
+        first = op, stands_alone |= !is_tied;
+    }
+    return differ && stands_alone;
+}
+
 #define MUTE_COST (1u << 18)
 #define DOUBT_COST (1u << 21)
 
 static unsigned cost_of(const struct input *input) {
-    return bulk_of(input) + (is_mute(input) ? MUTE_COST : 0) + (is_doubtful(input, false) ? DOUBT_COST : 0);
+    return bulk_of(input) + (is_mute(input) || is_mixed(input) ? MUTE_COST : 0) + (is_doubtful(input, false) ? DOUBT_COST : 0);
 }

@@ -46,7 +46,7 @@ enum node_flags {
 struct node {
     uint16_t shape, children;
     uint32_t flags;
-    uint32_t at, size; /* its bytes; a call's size says which of its allocations or I/O calls fails */
+    uint32_t at, size; /* its bytes; for a call, the room behind its result, and which allocation or I/O call fails */
     uint64_t value;    /* for bytes, how many zero elements follow them */
 };
 

@@ -73,7 +73,7 @@ static void build_bytes(struct node *node, char *to) {
     if (shape->flags & BIST_INLINE_ARRAY) {
         memcpy(to, bytes_of(subject, node), node->size);
     } else if (shape->flags & BIST_STREAM) {
-        store_pointer(to, track_stream(bist_stream(bytes_of(subject, node), node->size)));
+        store_pointer(to, track_stream(bist_fdopen((int)bist_memory_file(bytes_of(subject, node), node->size), "r+")));
     } else {
         size_t margin = shape->flags & BIST_GUESSED ? padding : 0;
         length += (shape->flags & BIST_TERMINATED ? 1 + node->value : 0) + 2 * margin;
@@ -253,6 +253,8 @@ static void run_call(unsigned index) {
     }
     if (op->flags & BIST_RETURNS_POINTER && !*(void **)result)
         call->flags |= GAVE_NULL;
+    if (harvesting && op->flags & BIST_RETURNS_POINTER && *(void **)result)
+        call->at = (uint32_t)known_room(*(void **)result);
     if (failed)
         call->flags |= TOLD_OF_ERROR;
     if (harvesting)

@@ -146,7 +146,15 @@ static bool try_to_notice(struct input *input, unsigned change, bool must_be_sur
         return false;
     if (!(input->nodes[0].flags & FREED_ALL) && append_cleanup(input) && !run_unchanged(input))
         return false;
-    if (notices(input, change)) {
+    bool is_noticed = notices(input, change);
+    if (ending == EXHAUSTED) { /* a test would not notice that it is merely slower */
+        long usual = fuel_limit;
+        fuel_limit = 50 * usual;
+        is_noticed = notices(input, change);
+        fuel_limit = usual;
+        changes[change].wanted = is_noticed;
+    }
+    if (is_noticed) {
         add_test(input, change);
     } else if (hash_of_path() != original.path) {
         compact(input);

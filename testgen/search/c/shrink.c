@@ -67,6 +67,8 @@ static void shrink_number(unsigned index, bool to_zero) {
         return;
     if (shape->kind == BIST_REAL) {
         char text[40];
+        if (!to_zero && try_value(index, legal_value(shape, bits_of(-real_of(telling_value(shape, index))))))
+            return;
         for (int digits = 0; digits < 17; digits++) {
             snprintf(text, sizeof text, "%.*e", digits, real_of(shrinking->nodes[index].value));
             if (try_value(index, legal_value(shape, bits_of(strtod(text, NULL)))))

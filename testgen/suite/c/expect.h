@@ -116,6 +116,27 @@ BIST_HELPER void bist_check_output(int line, const char *expected, size_t size) 
     bist_check_bytes(line, "the output", bist_shown.bytes, bist_shown.length, expected, size);
 }
 
+static long bist_last_stream = -1;
+
+/* The code may close the stream, so a second descriptor stays open. */
+BIST_HELPER void *bist_stream(const void *bytes, size_t size) {
+    return bist_fdopen((int)bist_syscall(__NR_dup, bist_last_stream = bist_memory_file(bytes, size)), "r+");
+}
+
+BIST_HELPER const char *bist_stream_text(void) {
+    bist_fflush(NULL);
+    bist_read_file(&bist_shown, bist_last_stream);
+    return bist_shown.bytes;
+}
+
+BIST_HELPER const char *bist_file_text(const char *name) {
+    long file = bist_syscall(__NR_openat, (long)BIST_AT_FDCWD, name, 0L);
+    bist_fflush(NULL);
+    bist_read_file(&bist_shown, file);
+    bist_syscall(__NR_close, file);
+    return file < 0 ? NULL : bist_shown.bytes;
+}
+
 /* While bist gen records, it has the checks that crash passed over, which saves it a build. */
 BIST_HELPER int bist_begin_check(int line) {
     const char *lines = bist_getenv("BIST_TEST_WITHOUT_LINES");

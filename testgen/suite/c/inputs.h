@@ -42,8 +42,6 @@ BIST_HELPER long bist_memory_file(const void *bytes, size_t size) {
     return file;
 }
 
-BIST_HELPER void *bist_stream(const void *bytes, size_t size) { return bist_fdopen((int)bist_memory_file(bytes, size), "r+"); }
-
 BIST_HELPER void bist_stdin(const void *bytes, size_t size) {
     long file = bist_memory_file(bytes, size);
     if (file != 0) {

@@ -9,6 +9,7 @@
  *     BIST_SUPPLY(queue, type, values...);       what a stub gives, call by call; then zeros
  *     bist_fail(n);                              the n-th allocation or I/O call from here on fails; 0 for none
  *     bist_unfreed_blocks()                      the blocks that the included source has allocated and not freed
+ *     bist_stream_text(), bist_file_text(name)   what the last bist_stream or a file now holds
  *     bist_stdin(bytes, size); bist_file(name, bytes, size); bist_stream(bytes, size); bist_heap(bytes, size)
  *
  * The program prints TAP. Its arguments, if any, name the tests to run. */
