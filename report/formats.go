@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"bist/internal/atomicfile"
 )
 
 // Streams holds the writers of the formats that are one file, by name.
@@ -39,7 +41,7 @@ func (r *Report) Save(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content, 0o666)
+	return atomicfile.WriteOutput(path, content)
 }
 
 func writeJSON[T any](w io.Writer, document T) error {

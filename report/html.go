@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"embed"
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"bist/internal/atomicfile"
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
 )
@@ -84,7 +84,7 @@ func (r *Report) WriteHTML(path string) (string, error) {
 	})
 	for _, name := range []string{"report.css", "report.js"} {
 		content, _ := web.ReadFile("web/" + name)
-		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), content, 0o666))
+		err = errors.Join(err, atomicfile.WriteOutput(filepath.Join(folder, name), content))
 	}
 	return overview, errors.Join(err, writePage(overview, "overview.html", s))
 }
@@ -125,12 +125,11 @@ func clearSite(overview, folder string) error {
 }
 
 func writePage[T any](path, name string, data T) error {
-	file, err := os.Create(path)
-	if err != nil {
+	var page bytes.Buffer
+	if err := pageTemplates().ExecuteTemplate(&page, name, data); err != nil {
 		return err
 	}
-	out := bufio.NewWriter(file)
-	return errors.Join(pageTemplates().ExecuteTemplate(out, name, data), out.Flush(), file.Close())
+	return atomicfile.WriteOutput(path, page.Bytes())
 }
 
 // Place describes a position for a page.
