@@ -70,6 +70,7 @@ func (f *function) redirected(plan *callPlan, pointer string) string {
 		if s != nil && s.AddressTaken && s.System && !s.Defined && s.Token < f.First && plan.typ.Prototyped && syntax.Compatible(s.Type, plan.typ) &&
 			!slices.ContainsFunc(slices.Concat(f.Params, f.Locals), func(local *syntax.Symbol) bool { return local.Name == name }) {
 			f.needWrapper(entry, f.wrapper(entry, plan.Expr))
+			plan.redirects = append(plan.redirects, name)
 			target = "(" + pointer + " == " + name + " ? BIST_" + name + " : " + target + ")"
 		}
 	}
@@ -108,6 +109,10 @@ type callPlan struct {
 	typ    *syntax.Type
 	entry  *templates.Entry
 	site   string // empty where the call is not recorded
+	// pointer names the callee's address, if the arguments need it; before holds the statements that evaluate it.
+	pointer   string
+	before    code
+	redirects []string // the functions whose wrappers the pointer may stand for
 }
 
 // call records the site before a call, for the callee's reports:
@@ -134,6 +139,7 @@ func (f *function) call(e *syntax.Expr, u use) string {
 		edits = append(edits, edit{arg.Span, f.argument(plan, i)})
 	}
 	text := f.splice(e.Span, edits...)
+	text = plan.before.yield(text)
 	if plan.site != "" {
 		text = "(BIST_CALL(" + plan.site + "), " + text + ")"
 	}
@@ -171,7 +177,11 @@ func (f *function) calleeEdit(plan *callPlan) edit {
 			c.invoke("BIST_NULL", pointer, f.site(checkNull, noTrait, plan.Expr, f.Spelling(callee.Span)))
 		}
 		f.recordAgain(&c, plan, callee)
-		return edit{callee.Span, c.yield(f.redirected(plan, pointer))}
+		if !takesBytes(plan.typ) {
+			return edit{callee.Span, c.yield(f.redirected(plan, pointer))}
+		}
+		plan.pointer = f.temporary(&plan.before, callee, c.yield(pointer))
+		return edit{callee.Span, f.redirected(plan, plan.pointer)}
 	default:
 		return edit{callee.Span, f.value(callee)}
 	}
@@ -197,20 +207,18 @@ func (f *function) argument(plan *callPlan, i int) string {
 	if i > 0 && isBuiltin(plan.callee) && strings.HasSuffix(plan.callee.Name, "va_start") {
 		return f.splice(arg.Span) // it must be the parameter itself
 	}
-	passed, passesBounds := f.boundsOfArgument(plan, i)
-	if !passesBounds && plan.entry != nil && measures(plan.entry, i) {
-		passed, passesBounds = f.originOfArgument(arg)
+	var c, after code
+	const name = "bist_argument"
+	if passed, passes := f.boundsOfArgument(plan, i); passes {
+		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
+	} else if plan.entry != nil && measures(plan.entry, i) {
+		after.WriteString(f.passStray(plan, i, name))
 	}
 	var text string
 	if arg.Type.IsRecord() && (plan.callee == nil || !plan.callee.System) {
 		text = f.passRecord(arg, strconv.Itoa(i)+" % BIST_PASSED")
 	} else {
 		text = f.converted(arg, param, 0, use{})
-	}
-	var c, after code
-	name := "bist_argument"
-	if passesBounds {
-		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
 	}
 	f.expose(&after, plan, arg, param, name)
 	if f.recordAgain(&after, plan, arg); after.Len() == 0 || arg.Type.Kind == syntax.Opaque && arg.Type.VLA {

@@ -22,12 +22,19 @@ func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *synt
 		pointee = param.Elem
 	}
 	element := pointee.Innermost()
-	isBytes := element.Kind == syntax.Void || element.Kind == syntax.Integer && element.Size < 4
 	switch {
 	case element.Kind == syntax.Func || element.Name == "struct _IO_FILE" || element.IsRecord() && !element.Record.Complete:
 	case callee == nil || isBuiltin(callee):
 		// These are too hot to pay for what is most likely checked or harmless, and only bytes are easily mistaken.
-		if isBytes && !element.Const && (callee == nil || callee.Name != "__builtin_prefetch" && callee.Name != "__builtin_assume_aligned") {
+		switch {
+		case !isWritableBytes(element) || callee != nil && (callee.Name == "__builtin_prefetch" || callee.Name == "__builtin_assume_aligned"):
+		case plan.pointer != "":
+			unknown := invocation("BIST_UNSIGNED", plan.pointer)
+			for _, wrapped := range plan.redirects {
+				unknown = plan.pointer + " != " + wrapped + " && " + unknown
+			}
+			c.add("if (", unknown, ") ", invocation("bist_expose_bytes", name))
+		default:
 			c.invoke("bist_expose_bytes", name)
 		}
 	default:
@@ -43,6 +50,25 @@ func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *synt
 		} else {
 			c.WriteString(exposures.String())
 		}
+	}
+}
+
+func isWritableBytes(t *syntax.Type) bool {
+	return !t.Const && (t.Kind == syntax.Void || t.Kind == syntax.Integer && t.Size < 4)
+}
+
+// takesBytes reports a type of function whose calls through a pointer expose an argument.
+func takesBytes(function *syntax.Type) bool {
+	return function != nil && slices.ContainsFunc(function.Params, func(p syntax.Param) bool {
+		return p.Type.Kind == syntax.Pointer && isWritableBytes(p.Type.Elem.Innermost())
+	})
+}
+
+// sign spares the function's later calls through a pointer their exposure.
+func (f *function) sign(c *code) {
+	hidden := slices.ContainsFunc(f.Params, func(param *syntax.Symbol) bool { return param.Name == f.Symbol.Name })
+	if s := f.Symbol; s.AddressTaken && takesBytes(s.Type) && !hidden && !f.bare && !f.Nested && !s.Has("weak") && (!s.Inline || s.Storage == syntax.Internal) {
+		c.invoke("BIST_SIGN", s.Name)
 	}
 }
 

@@ -42,6 +42,9 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 		if access := f.Accesses[e]; access != nil {
 			return f.load(e, access, u)
 		}
+		if e.Kind == syntax.Deref && f.Lent(e.X) != nil {
+			return f.punned(e, f.Lent(e.X))
+		}
 		return f.address(e)
 	case syntax.StringConst:
 		return f.literal(e, f.Function)
@@ -74,7 +77,7 @@ func (f *function) unprobed(e *syntax.Expr, u use) string {
 	case syntax.Assign, syntax.IncDec:
 		return f.assignment(e, u)
 	case syntax.Call:
-		return f.call(e, u)
+		return f.lending(e, u)
 	case syntax.InitList:
 		return f.initList(e, u)
 	}

@@ -40,8 +40,8 @@ func (r *rewriter) study(definition *syntax.Function, mayCrash map[*syntax.Expr]
 	if r.CoverageOnly {
 		return f
 	}
-	f.chooseHomes()
-	f.Proof = proof.Prove(r.Unit, r.graphs[definition], func(s *syntax.Symbol) bool { return f.homes[s] != nil })
+	placement := f.chooseHomes()
+	f.Proof = proof.Prove(r.Unit, r.graphs[definition], placement)
 	for e, access := range f.Accesses {
 		if root := e.Root(); proof.IsIndirect(root) && !access.NonNull {
 			mayCrash[root] = true
@@ -57,6 +57,7 @@ func (r *rewriter) function(definition *syntax.Function) string {
 		f.declareCompanions()
 		f.declareStrays()
 		f.receiveParameters(&entry)
+		f.sign(&entry)
 	}
 	edits := f.blockEdits(f.Body)
 	start := f.Body.First + 1
@@ -150,7 +151,7 @@ func (f *function) declareCompanions() {
 			f.companions[s] = f.name(s.Name + "_origin")
 			f.prologue.add(qualifier, "bist_word ", f.companions[s], " = 0")
 		}
-		if f.carriers[s] != carriesNothing && f.Class(s) == proof.Plain && qualifier == "" {
+		if f.carriers[s] != carriesNothing && f.Class(s) == proof.Plain && !s.AddressTaken && qualifier == "" {
 			f.bounds[s] = f.newBounds(s.Name + "_")
 		}
 	}

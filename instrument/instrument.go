@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"bist/instrument/probe"
+	"bist/instrument/proof"
 	"bist/internal/finding"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
@@ -71,6 +72,7 @@ type rewriter struct {
 	// asides holds text that stands between the unit's own tokens, but is not for people to read.
 	asides   []string
 	graphs   map[*syntax.Function]*flow.Graph
+	loans    proof.Loans
 	studied  map[*syntax.Function]*function
 	names    int // how many have been made up
 	boxes    map[*syntax.Symbol]string
@@ -100,6 +102,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
 		studied: map[*syntax.Function]*function{}, pooled: options.Templates.HasPools(),
 	}
+	r.loans.Described = func(name string) bool { return options.Templates.Lookup(name) != nil }
 	_, r.clang = unit.Predefined["__clang__"]
 	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
 	for i := 0; i < len(unit.Tokens) && !r.clang && !r.setsTarget; i++ {

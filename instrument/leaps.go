@@ -1,6 +1,9 @@
 package instrument
 
 import (
+	"cmp"
+	"strconv"
+
 	"bist/instrument/proof"
 	"bist/internal/finding"
 	"bist/preproc/syntax"
@@ -66,7 +69,7 @@ func (f *function) declareStrays() {
 		}
 	}
 	consider := func(s *syntax.Symbol, e *syntax.Expr, leaps bool) {
-		if leaps && followed[s] && f.strays[s] == "" && f.Class(s) == proof.Plain && s.Type.Kind == syntax.Pointer && f.enabled(finding.OutOfBounds, e) {
+		if leaps && followed[s] && f.strays[s] == "" && f.Class(s) == proof.Plain && !s.AddressTaken && s.Type.Kind == syntax.Pointer && f.enabled(finding.OutOfBounds, e) {
 			f.strays[s] = f.name(s.Name + "_stray")
 			f.prologue.add("bist_word ", f.strays[s], " = 0")
 		}
@@ -112,12 +115,12 @@ func (f *function) notingLeap(e *syntax.Expr, text string) string {
 	return c.yield(pointer)
 }
 
-func (f *function) checkLeap(to *syntax.Symbol, from string, back bool, e *syntax.Expr) string {
+func (f *function) checkLeap(pointer, stray, from string, back bool, e *syntax.Expr) string {
 	sign, reaches := "+", "bist_ahead[0]"
 	if back {
 		sign, reaches = "-", "bist_behind"
 	}
-	return invocation("BIST_LEAP", to.Name, from, f.strays[to], sign, reaches, f.site(checkLeap, noTrait, e, "")) + "; "
+	return invocation("BIST_LEAP", pointer, from, stray, sign, reaches, f.site(checkLeap, noTrait, e, "")) + "; "
 }
 
 // carryStray returns the statements that must follow an assignment to a variable.
@@ -131,7 +134,7 @@ func (f *function) carryStray(to *syntax.Symbol, value *syntax.Expr) string {
 	}
 	text := f.strays[to] + " = " + inherited + "; "
 	if l, leaps := leapOf(value); leaps {
-		text += f.checkLeap(to, f.noteLeapFrom(l.from), l.back, value)
+		text += f.checkLeap(to.Name, f.strays[to], f.noteLeapFrom(l.from), l.back, value)
 	}
 	return text
 }
@@ -143,16 +146,25 @@ func (f *function) leapInPlace(c *code, e *syntax.Expr) string {
 	}
 	from := f.name("from")
 	c.add("register bist_word ", from, " = (bist_word)", e.X.Symbol.Name)
-	return f.checkLeap(e.X.Symbol, from, e.Op == "-=", e)
+	return f.checkLeap(e.X.Symbol.Name, f.strays[e.X.Symbol], from, e.Op == "-=", e)
 }
 
-// originOfArgument tells a template function where a sum among its arguments started.
-func (f *function) originOfArgument(arg *syntax.Expr) (bounds, bool) {
-	if l, leaps := leapOf(arg); leaps {
-		return bounds{f.noteLeapFrom(l.from), "0"}, true
-	}
+// passStray returns the statements that tell a template function where an argument came from, if it has strayed. It
+// must precede the argument's rewriting.
+func (f *function) passStray(plan *callPlan, i int, name string) string {
+	var c code
+	arg := plan.Args[i]
 	stray := f.strayOf(arg)
-	return bounds{stray, "0"}, stray != ""
+	if l, leaps := leapOf(arg); leaps {
+		inherited := cmp.Or(stray, "0")
+		stray = f.name("stray")
+		c.add("register bist_word ", stray, " = ", inherited)
+		c.WriteString(f.checkLeap(name, stray, f.noteLeapFrom(l.from), l.back, arg))
+	}
+	if stray != "" {
+		c.add("if (BIST_RARELY(", stray, ")) ", invocation("BIST_PASS_BOUNDS", strconv.Itoa(i), name, stray, "0", plan.site))
+	}
+	return c.String()
 }
 
 // biases reports arithmetic that moves a pointer back by more than a guard. The runtime must hear if that leaves the

@@ -26,12 +26,17 @@ type home struct {
 // jump is a transfer of control between two tokens.
 type jump struct{ from, to int }
 
-func (f *function) chooseHomes() {
+func (f *function) chooseHomes() (placement proof.Placement) {
 	if f.homes = map[*syntax.Symbol]*home{}; f.bare {
-		return
+		return placement
 	}
+	// After longjmp, a variable would lack what a callee wrote to its copy.
+	if !f.graphs[f.Function].ReturnsTwice {
+		placement.InPlace = f.loans.InPlace(f.Function, isMovable)
+	}
+	moves := func(s *syntax.Symbol) bool { return isMovable(s) && !placement.InPlace[s] }
 	for _, param := range f.Params {
-		if isMovable(param) {
+		if moves(param) {
 			f.settle(param, false, false)
 		}
 	}
@@ -45,7 +50,8 @@ func (f *function) chooseHomes() {
 			for i := 0; item != nil && i < len(item.Declarators); i++ {
 				if d := item.Declarators[i]; !canAppend(item, d, scope.Kind == syntax.For) {
 					d.Symbol.Pinned = d.Symbol.Pinned || d.Symbol.IsAutomatic()
-				} else if isMovable(d.Symbol) {
+					delete(placement.InPlace, d.Symbol)
+				} else if moves(d.Symbol) {
 					known, wild := jumps()
 					f.chooseHome(d, scope, known, wild)
 				}
@@ -53,6 +59,11 @@ func (f *function) chooseHomes() {
 		}
 		return true
 	}}.WalkStmt(f.Body)
+	placement.OnSideStack = map[*syntax.Symbol]bool{}
+	for s := range f.homes {
+		placement.OnSideStack[s] = true
+	}
+	return placement
 }
 
 func isMovable(s *syntax.Symbol) bool {

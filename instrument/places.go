@@ -150,7 +150,7 @@ func (f *function) member(p *place, e *syntax.Expr) {
 		p.holder, p.parts = bitFieldByte(record, e), parts{}
 	case slices.ContainsFunc(e.Path, func(field *syntax.Field) bool { return field.Offset == syntax.Unknown }):
 		p.parts = parts{}
-	case p.members != "" && p.index == "":
+	case p.members != "" && p.index == "" && e.Op == ".":
 		p.members += "." + e.Field().Name
 	default:
 		p.parts = parts{base: "(" + record + ")", members: e.Field().Name}

@@ -86,6 +86,11 @@ func (r *recorder) eval(e *syntax.Expr) {
 		if callee := e.Callee(); callee == nil || !callee.Has("const") && !callee.Has("pure") && !isQuietBuiltin(callee.Name) {
 			r.change(anyCall)
 		}
+		for _, arg := range e.Args {
+			if name := r.Lent(arg); name != nil {
+				r.change(causeOf(name))
+			}
+		}
 	case syntax.Assign, syntax.IncDec:
 		r.access(e.X)
 		r.store(e.X, e.Op, e.Y)

@@ -31,7 +31,7 @@ type analysis struct {
 
 func analyse(p *Proof, target *syntax.Target, graph *flow.Graph) {
 	table := &keyTable{Proof: p, target: target, keys: map[shape]*key{}, ended: map[cause][]fact{}}
-	hasScopes := slices.ContainsFunc(graph.Function.Locals, p.moved)
+	hasScopes := slices.ContainsFunc(graph.Function.Locals, func(s *syntax.Symbol) bool { return p.OnSideStack[s] })
 	events := make([][]event, len(graph.Blocks))
 	for i, block := range graph.Blocks {
 		r := recorder{keyTable: table, hasScopes: hasScopes}

@@ -11,7 +11,7 @@ type Class uint8
 // The classes.
 const (
 	Untracked Class = iota // a global or a temporary, or a variable that has to stay as it is
-	Plain                  // a scalar variable without an address; a flag says whether it is set
+	Plain                  // a scalar variable without a lasting address; a flag says whether it is set
 	Aggregate              // an array or record without an address; it holds markers, and has an origin
 	Moved                  // a variable on the side stack
 	Indirect               // reached through a pointer
@@ -25,12 +25,17 @@ type Proof struct {
 	Accesses map[*syntax.Expr]*Access
 	// Tracked holds the Plain and Aggregate variables that may be read while they are unset.
 	Tracked map[*syntax.Symbol]bool
-	moved   func(*syntax.Symbol) bool
+	Placement
 }
 
-// Prove analyses a function, of which some variables move to the side stack.
-func Prove(unit *syntax.Unit, graph *flow.Graph, moved func(*syntax.Symbol) bool) *Proof {
-	p := &Proof{Accesses: map[*syntax.Expr]*Access{}, Tracked: map[*syntax.Symbol]bool{}, moved: moved}
+// Placement says where the variables whose address is taken live. Those in neither set are left as they are.
+type Placement struct {
+	OnSideStack, InPlace map[*syntax.Symbol]bool
+}
+
+// Prove analyses a function.
+func Prove(unit *syntax.Unit, graph *flow.Graph, placement Placement) *Proof {
+	p := &Proof{Accesses: map[*syntax.Expr]*Access{}, Tracked: map[*syntax.Symbol]bool{}, Placement: placement}
 	(&classifier{Proof: p, unit: unit}).stmt(graph.Function.Body, nil, None)
 	analyse(p, &unit.Target, graph)
 	return p
@@ -42,9 +47,9 @@ func (p *Proof) Class(s *syntax.Symbol) Class {
 	switch {
 	case !s.IsAutomatic() || s.Pinned || s.Has("constexpr"):
 		return Untracked
-	case p.moved(s):
+	case p.OnSideStack[s]:
 		return Moved
-	case s.AddressTaken || t.Volatile || t.Atomic:
+	case s.AddressTaken && !p.InPlace[s] || t.Volatile || t.Atomic:
 		return Untracked
 	case t.IsScalar():
 		return Plain

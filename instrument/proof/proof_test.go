@@ -6,7 +6,6 @@ import (
 	"bist/instrument/proof"
 	"bist/preproc/flow"
 	"bist/preproc/preproctest"
-	"bist/preproc/syntax"
 )
 
 // TestFacts looks at the access in each body's last statement, which is a return.
@@ -44,7 +43,7 @@ func TestFacts(t *testing.T) {
 			t.Parallel()
 			unit := preproctest.Load(t, "gcc", "void other(void); int f(int n, int *p, int *q) {"+test.body+"}")
 			f := unit.Functions[0]
-			known := proof.Prove(unit, flow.Build(f), func(*syntax.Symbol) bool { return false })
+			known := proof.Prove(unit, flow.Build(f), proof.Placement{})
 			if access := known.Accesses[f.Body.List[len(f.Body.List)-1].X]; test.fact(access) != test.proven {
 				t.Errorf("got %+v", access)
 			}

@@ -121,9 +121,17 @@ func (c *classifier) value(e *syntax.Expr, role Role) {
 		if e.Type.Kind == syntax.Array || e.Type.Kind == syntax.Func || e.Type.Kind == syntax.Void {
 			role = None
 		}
-		c.access(e, role)
+		if e.Kind != syntax.Deref || c.Lent(e.X) == nil {
+			c.access(e, role)
+		} else if role.Uses() {
+			c.access(c.Lent(e.X), Use)
+		}
 	case syntax.Address:
-		c.access(e.X, None)
+		if c.Lent(e) != nil {
+			c.access(e.X, Copy)
+		} else {
+			c.access(e.X, None)
+		}
 	case syntax.Selected, syntax.Compound:
 		c.value(e.X, role)
 	case syntax.Cast:

@@ -34,14 +34,14 @@ BIST_INLINE bool bist_is_read_only(const void *p) { return (uintptr_t)p - bist_r
 /* Their blocks have no guards. */
 BIST_INLINE bool bist_pools_in_use(void) { return bist_world && bist_world->pools; }
 
-BIST_INLINE bool bist_may_look(int argument, const void *p, size_t size) {
+BIST_INLINE bool bist_may_look(const struct bist_bounds *member, const void *p, size_t size) {
     return size - 1 < BIST_QUICK_BYTES && (uintptr_t)p >= BIST_SMALLEST_PAGE && !bist_pools_in_use() &&
-           bist_within_member((unsigned)argument % BIST_PASSED, p, size);
+           bist_within_member(member, p, size);
 }
 
-BIST_INLINE bool bist_is_unguarded(int argument, const void *start, size_t size) {
+BIST_INLINE bool bist_is_unguarded(const struct bist_bounds *member, const void *start, size_t size) {
     const unsigned char *p = start;
-    if (!bist_may_look(argument, p, size))
+    if (!bist_may_look(member, p, size))
         return false;
     for (size_t at = 0; at < size; at += BIST_SHORT)
         if (p[at] == BIST_GUARD_BYTE)
@@ -49,27 +49,61 @@ BIST_INLINE bool bist_is_unguarded(int argument, const void *start, size_t size)
     return p[size - 1] != BIST_GUARD_BYTE;
 }
 
+BIST_INLINE bool bist_is_in_page(const void *p, size_t size) { return (uintptr_t)p % BIST_SMALLEST_PAGE <= BIST_SMALLEST_PAGE - size; }
+
+#ifdef __SSE2__
+/* These give a bit for each of 16 bytes, the first lowest. */
+typedef char bist_bytes __attribute__((vector_size(BIST_SHORT), aligned(1), may_alias));
+#define BIST_BYTES_AT(p) (*(const bist_bytes *)(p))
+#define BIST_BITS_OF(truths) ((unsigned)__builtin_ia32_pmovmskb128((bist_bytes)(truths)))
+#define bist_markers_at(p) BIST_BITS_OF((BIST_BYTES_AT(p) | 1) == (char)BIST_UNSET_BYTE)
+#define bist_ends_at(p) (bist_markers_at(p) | BIST_BITS_OF(BIST_BYTES_AT(p) == 0))
+#else
+#define bist_markers_at(p) bist_short_has_marker(p, BIST_SHORT)
+#endif
+
 BIST_INLINE bool bist_has_no_marker(const void *start, size_t size) {
     const char *p = start;
     for (; size > BIST_SHORT; p += BIST_SHORT, size -= BIST_SHORT)
-        if (bist_short_has_marker(p, BIST_SHORT))
+        if (bist_markers_at(p))
             return false;
+#ifdef __SSE2__
+    /* Sizes vary, so a branch on them would often be foreseen wrongly. */
+    if (bist_is_in_page(p, BIST_SHORT))
+        return !(bist_markers_at(p) & ((1u << size) - 1));
+#endif
     return !bist_short_has_marker(p, size);
 }
 
-BIST_INLINE bool bist_is_plain(int argument, const void *p, size_t size) { return bist_may_look(argument, p, size) && bist_has_no_marker(p, size); }
+BIST_INLINE bool bist_is_plain(const struct bist_bounds *member, const void *p, size_t size) { return bist_may_look(member, p, size) && bist_has_no_marker(p, size); }
 
-BIST_INLINE bool bist_is_writable(int argument, void *p, size_t size) { return bist_is_unguarded(argument, p, size) && !bist_is_read_only(p); }
+BIST_INLINE bool bist_is_writable(const struct bist_bounds *member, void *p, size_t size) { return bist_is_unguarded(member, p, size) && !bist_is_read_only(p); }
 
-/* bist_string, which is quick for a string of char that is read whole. */
+/* strnlen of a short string that holds no marker, and so is sound but for a member's bounds; else BIST_UNBOUNDED. */
+BIST_INLINE size_t bist_plain_length(const char *s, size_t most) {
+    size_t limit = bist_min(most, BIST_QUICK_BYTES), length;
+    if ((uintptr_t)s < BIST_SMALLEST_PAGE || !most || bist_pools_in_use())
+        return BIST_UNBOUNDED;
+#ifdef __SSE2__
+    /* An aligned block lies in one page. */
+    const char *block = s - (uintptr_t)s % BIST_SHORT;
+    unsigned ends = bist_ends_at(block) >> (s - block) << (s - block);
+    while (!ends && block + BIST_SHORT < s + limit)
+        block += BIST_SHORT, ends = bist_ends_at(block);
+    length = ends ? (size_t)(block + __builtin_ctz(ends) - s) : limit;
+#else
+    for (length = 0; length < limit && s[length] && !bist_is_marker((unsigned char)s[length]);)
+        length++;
+#endif
+    return length >= most ? most : length < limit && !s[length] ? length : BIST_UNBOUNDED;
+}
+
+/* bist_string, which is quick for a string of char. */
 BIST_INLINE size_t bist_checked_length(int argument, const void *string, size_t width, size_t most, int *whole) {
-    const unsigned char *s = string;
-    if (width == 1 && (uintptr_t)s >= BIST_SMALLEST_PAGE && most && !bist_is_marker(*s)) {
-        size_t length = most == BIST_UNBOUNDED ? strlen(string) : strnlen(string, most), size = length + (length < most);
-        if (!(length && bist_is_marker(s[length - 1])) && (bist_is_unguarded(argument, s, size) || size <= bist_room(argument, s)))
-            return length;
-    }
-    return bist_string(argument, s, width, most, whole);
+    size_t length = width == 1 ? bist_plain_length(string, most) : BIST_UNBOUNDED;
+    if (length != BIST_UNBOUNDED && bist_within_member(BIST_MEMBER(argument), string, length + (length < most)))
+        return length;
+    return bist_string(argument, string, width, most, whole);
 }
 
 /* bist_wrote, of a range that was writable. */

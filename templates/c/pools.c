@@ -59,7 +59,7 @@ BIST_LEAN BIST_INLINE bool hosts_blocks(const struct bist_object *host) {
 
 BIST_LEAN struct bist_span *bist_pooled_at(const volatile void *p) {
     struct bist_pools *pools = bist_world->pools;
-    struct bist_thread *thread = bist_this_thread;
+    struct bist_thread *thread = bist_calls.thread;
     struct bist_object host;
     if (!thread || thread->pool_depth || !bist_find_host(p, &host) || !hosts_blocks(&host))
         return NULL;

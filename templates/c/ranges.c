@@ -77,7 +77,7 @@ void *bist_range_string(struct bist_range *range, int argument, const void *p, b
 
 /* Only memory that is in the table is looked at: a system call may rightly be given an address that is not mapped. */
 void *bist_range_read(struct bist_range *range, int argument, const void *p, bist_size size, int flags) {
-    size_t safe = bist_span_at(p) && bist_is_plain(argument, p, size) ? size : flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
+    size_t safe = bist_span_at(p) && bist_is_plain(BIST_MEMBER(argument), p, size) ? size : flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
     start_range(range, argument, p, size);
     return safe == size || flags & BIST_IN_PLACE ? range->bist_given : contain_range(range, size, safe);
 }
@@ -85,7 +85,7 @@ void *bist_range_read(struct bist_range *range, int argument, const void *p, bis
 void *bist_range_write(struct bist_range *range, int argument, void *p, bist_size size, int flags) {
     start_range(range, argument, p, size);
     range->bist_flags = flags;
-    if (flags & BIST_DIRECT || (bist_span_at(p) && bist_is_writable(argument, p, size)))
+    if (flags & BIST_DIRECT || (bist_span_at(p) && bist_is_writable(BIST_MEMBER(argument), p, size)))
         return p;
     if (flags & BIST_EXACT) {
         size_t safe = bist_writing(argument, p, size);
@@ -174,7 +174,7 @@ void *bist_range_close(struct bist_range *range, const void *p) {
 }
 
 void bist_was_read(int argument, const void *p, bist_size size) {
-    if (!bist_is_plain(argument, p, size))
+    if (!bist_is_plain(BIST_MEMBER(argument), p, size))
         bist_using(argument, p, size);
 }
 

@@ -7,30 +7,23 @@
 bist_size bist_length(int argument, const char *s) { return bist_checked_length(argument, s, 1, BIST_UNBOUNDED, NULL); }
 
 int bist_string_copy_is_plain(char *to, const char *from, int appends) {
-    if ((uintptr_t)from < BIST_SMALLEST_PAGE || (uintptr_t)to < BIST_SMALLEST_PAGE || bist_is_marker((unsigned char)*from))
-        return false;
-    size_t size = strlen(from) + 1, kept = appends && !bist_is_marker((unsigned char)*to) ? strlen(to) : 0;
-    if (appends && bist_is_marker((unsigned char)to[kept ? kept - 1 : 0]))
-        return false;
-    return bist_is_plain(1, from, size) && bist_is_writable(0, to, kept + size) && (uintptr_t)from - (uintptr_t)to >= kept + size &&
-           (uintptr_t)to - (uintptr_t)from >= size;
+    size_t size = bist_plain_length(from, BIST_UNBOUNDED) + 1, kept = appends ? bist_plain_length(to, BIST_UNBOUNDED) : 0;
+    return size && kept != BIST_UNBOUNDED && bist_within_member(BIST_MEMBER(1), from, size) && bist_is_writable(BIST_MEMBER(0), to, kept + size) &&
+           (uintptr_t)from - (uintptr_t)to >= kept + size && (uintptr_t)to - (uintptr_t)from >= size;
 }
-
-BIST_INLINE bool word_is_in_page(const unsigned char *p) { return (uintptr_t)p % BIST_SMALLEST_PAGE <= BIST_SMALLEST_PAGE - 8; }
 
 /* How many bytes strncmp reads, or 0 if it meets a marker. */
 BIST_INLINE size_t plain_bytes_compared(const unsigned char *a, const unsigned char *b, size_t most) {
     size_t at = 0;
     while (at < most) {
-        if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && word_is_in_page(a + at) && word_is_in_page(b + at)) {
-            uint64_t x, y;
-            __builtin_memcpy(&x, a + at, 8);
-            __builtin_memcpy(&y, b + at, 8);
-            uint64_t stops = (x ^ y) | BIST_ZEROS_IN(x) | BIST_MARKERS_IN(x);
-            at += stops ? (size_t)__builtin_ctzll(stops) / 8 : 8;
+#ifdef __SSE2__
+        if (bist_is_in_page(a + at, BIST_SHORT) && bist_is_in_page(b + at, BIST_SHORT)) {
+            unsigned stops = bist_ends_at(a + at) | BIST_BITS_OF(BIST_BYTES_AT(a + at) != BIST_BYTES_AT(b + at));
+            at += stops ? (size_t)__builtin_ctz(stops) : BIST_SHORT;
             if (!stops || at >= most)
                 continue;
         }
+#endif
         if (bist_is_marker(a[at]) || bist_is_marker(b[at]))
             return 0;
         if (a[at] != b[at] || !a[at])
@@ -60,7 +53,7 @@ bist_size bist_check_compare(const void *a, const void *b, bist_size most, bist_
         return 0;
     if (width == 1 && !folds_case && (uintptr_t)a >= BIST_SMALLEST_PAGE && (uintptr_t)b >= BIST_SMALLEST_PAGE && !bist_pools_in_use()) {
         size_t read = plain_bytes_compared(a, b, most);
-        if (read && bist_within_member(0, a, read) && bist_within_member(1, b, read))
+        if (read && bist_within_member(BIST_MEMBER(0), a, read) && bist_within_member(BIST_MEMBER(1), b, read))
             return most;
     }
     return check_compare_slowly(a, b, most, width, folds_case);
@@ -92,7 +85,7 @@ BIST_INLINE size_t elements_of_number(const void *s, size_t width, int base, siz
 
 void bist_check_number(const void *s, bist_size width, int base) {
     /* No marker is part of a number, so the walk ends at a guard. */
-    if (width == 1 && (uintptr_t)s >= BIST_SMALLEST_PAGE && bist_is_plain(0, s, elements_of_number(s, 1, base, BIST_UNBOUNDED)))
+    if (width == 1 && (uintptr_t)s >= BIST_SMALLEST_PAGE && bist_is_plain(BIST_MEMBER(0), s, elements_of_number(s, 1, base, BIST_UNBOUNDED)))
         return;
     bist_string(0, s, width, elements_of_number(s, width, base, bist_room(0, s) / width), NULL);
 }
@@ -104,7 +97,7 @@ void bist_check_token(int argument, void *s, const void *set, bist_size width, i
     size_t end = !skips ? 0 : width == 1 ? strspn(s, set) : wcsspn(s, set);
     end += width == 1 ? strcspn((char *)s + end, set) : wcscspn((wchar_t *)s + end, set);
     int whole = 1;
-    bist_string(argument, s, width, end + 1, &whole);
+    bist_checked_length(argument, s, width, end + 1, &whole);
     if (!whole)
         bist_stop();
     if (bist_element(s, width, end) && bist_is_read_only(s) && !bist_writing(argument, s, (bist_length_of(s, width, BIST_UNBOUNDED) + 1) * width))

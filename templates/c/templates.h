@@ -59,8 +59,8 @@ bist_size bist_length_of(const void *, bist_size bist_width, bist_size bist_most
 /* No guard is shorter than this, so a range of this length is sound if both of its ends are. */
 #define BIST_SHORT 16
 
-BIST_WRAPPER int bist_within_member(int bist_argument, const void *bist_p, bist_size bist_n) {
-    const struct bist_bounds *bist_member = &bist_calls.bounds[bist_argument];
+#define BIST_MEMBER(bist_argument) (&bist_calls.bounds[(unsigned)(bist_argument) % BIST_PASSED])
+BIST_WRAPPER int bist_within_member(const struct bist_bounds *bist_member, const void *bist_p, bist_size bist_n) {
     return bist_member->pointer != (bist_word)bist_p ||
            (bist_n <= bist_member->size && (bist_word)bist_p - bist_member->start <= bist_member->size - bist_n);
 }
@@ -69,7 +69,7 @@ BIST_WRAPPER int bist_short_is_writable(void *bist_to, bist_size bist_n) {
     const unsigned char *bist_p = (const unsigned char *)bist_to;
     __asm__("" : "+r"(bist_p) : : "memory"); /* the compiler may know these bytes to be unset */
     return bist_p && (bist_word)bist_p - bist_read_only_start >= bist_read_only_size && bist_p[0] != BIST_GUARD_BYTE &&
-           bist_p[bist_n - 1] != BIST_GUARD_BYTE && bist_within_member(0, bist_to, bist_n);
+           bist_p[bist_n - 1] != BIST_GUARD_BYTE && bist_within_member(BIST_MEMBER(0), bist_to, bist_n);
 }
 
 /* The two markers differ in their lowest bit alone. */
@@ -94,7 +94,7 @@ BIST_WRAPPER int bist_short_has_marker(const void *bist_from, bist_size bist_n) 
 
 BIST_WRAPPER int bist_short_is_plain(int bist_argument, const void *bist_p, bist_size bist_n) {
     __asm__("" : "+r"(bist_p) : : "memory");
-    return bist_p && !bist_short_has_marker(bist_p, bist_n) && bist_within_member(bist_argument, bist_p, bist_n);
+    return bist_p && !bist_short_has_marker(bist_p, bist_n) && bist_within_member(BIST_MEMBER(bist_argument), bist_p, bist_n);
 }
 
 BIST_WRAPPER int bist_short_copy_is_plain(void *bist_to, const void *bist_from, bist_size bist_n, int bist_disjoint) {
@@ -111,11 +111,13 @@ BIST_WRAPPER int bist_short_copy_is_plain(void *bist_to, const void *bist_from, 
 #define bist_bytes_are_plain(bist_a, bist_b, bist_n) \
     (BIST_IS_SHORT(bist_n) && bist_short_is_plain(0, bist_a, bist_n) && bist_short_is_plain(1, bist_b, bist_n))
 
-/* These check and do the work, or as much of it as is safe. */
-void *bist_copy(void *, const void *, bist_size, int bist_disjoint);
+/* These check and do the work, or as much of it as is safe. They are handed the bounds, which a caller finds faster. */
+void *bist_copy_within(void *, const void *, bist_size, int bist_disjoint, const struct bist_bounds *);
+#define bist_copy(bist_to, bist_from, bist_n, bist_disjoint) bist_copy_within(bist_to, bist_from, bist_n, bist_disjoint, bist_calls.bounds)
 void *bist_set(void *, int, bist_size);
 /* Returns how many bytes may be compared. */
-bist_size bist_check_compare_bytes(const void *, const void *, bist_size);
+bist_size bist_compare_bytes_within(const void *, const void *, bist_size, const struct bist_bounds *);
+#define bist_check_compare_bytes(bist_a, bist_b, bist_n) bist_compare_bytes_within(bist_a, bist_b, bist_n, bist_calls.bounds)
 /* Some of the bytes, as far as they exist, may have been written. */
 void bist_wrote_some(const void *, bist_size);
 

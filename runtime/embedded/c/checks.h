@@ -3,6 +3,7 @@
  * OF(p, m) for p->m, or OF_IN(p, m, i) for p->m[i]. A `vetting` is a check of a pointer, without its BIST_. */
 
 #define BIST_LET register __auto_type
+#define BIST_CLEANUP extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void
 #define BIST_SITE(site) (BIST_SITES + site)
 
 #if __GNUC__ >= 9 || __clang_major__ >= 11
@@ -20,7 +21,7 @@
 #define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
 /* A function that unchecked code may call, or that calls itself, puts the depth back. */
 #define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
-extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void bist_return(const bist_word *bist_own_depth) {
+BIST_CLEANUP bist_return(const bist_word *bist_own_depth) {
     bist_calls.depth = *bist_own_depth;
 }
 /* The depth goes first, so that a signal handler cannot overwrite the site. */
@@ -30,6 +31,10 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instr
 /* Each checked function leaves a mark for the linker, by which its callers in other units know it. */
 #define BIST_MARK(function) bist_checks_##function __attribute__((weak, visibility("hidden")))
 #define BIST_UNCHECKED(function) BIST_RARELY(!&bist_checks_##function)
+/* One that is called through a pointer signs a list once it runs, so that the pointer tells the same. */
+#define BIST_SIGNATURE(function) bist_signatures[(bist_word)function / 16 % BIST_SIGNATURES]
+#define BIST_UNSIGNED(function) BIST_RARELY(BIST_SIGNATURE(function) != (bist_word)function)
+#define BIST_SIGN(function) if (BIST_UNSIGNED(function)) BIST_SIGNATURE(function) = (bist_word)function
 
 #define BIST_PASS_BOUNDS(argument, p, start, size, site) \
     bist_calls.bounds[argument % BIST_PASSED] = (struct bist_bounds){BIST_SITE(site), (bist_word)p, start, size}
@@ -86,14 +91,21 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 /* ---- variables that move ---- */
 
 /* A handle has the cleanup of its size: LOCAL, or SMALL for one of 1 to BIST_SMALL_LOCAL bytes. */
-#define BIST_HANDLE(size, handle) handle[2] __attribute__((cleanup(bist_leave_##size)))
+#define BIST_HANDLE(size, handle) handle[BIST_WORDS_##size] __attribute__((cleanup(bist_leave_##size)))
+#define BIST_WORDS_SMALL 2
+#define BIST_WORDS_LOCAL 3
+#define BIST_WORDS_CHAIN 3
 #define BIST_ENTER(size, x, handle, site) BIST_ENTER_##size(x, (void *)handle, BIST_SITE(site))
-#define BIST_ENTER_LOCAL(x, handle, site) bist_enter(handle, sizeof x, __alignof__(x), site)
-#define BIST_ENTER_SMALL(x, handle, site) ((void)sizeof(char[sizeof x <= BIST_SMALL_LOCAL ? 1 : -1]), bist_enter_small(handle, sizeof x, site))
-#define bist_leave_LOCAL bist_leave
+#define BIST_ENTER_LOCAL(x, handle, site) bist_enter(&bist_calls, handle, sizeof x, site, __alignof__(x))
+#define BIST_ENTER_SMALL(x, handle, site) \
+    ((void)sizeof(char[sizeof x <= BIST_SMALL_LOCAL ? 1 : -1]), bist_enter_small(&bist_calls, handle, sizeof x, site))
 #define bist_leave_CHAIN bist_leave_chain
-extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void bist_leave_SMALL(const volatile void *bist_handle) {
-    typedef char *__attribute__((may_alias)) bist_pointer;
+typedef char *__attribute__((may_alias)) bist_pointer;
+BIST_CLEANUP bist_leave_LOCAL(const volatile void *bist_handle) {
+    if (*(bist_pointer *)bist_handle)
+        bist_leave(bist_handle);
+}
+BIST_CLEANUP bist_leave_SMALL(const volatile void *bist_handle) {
     bist_pointer bist_object = ((bist_pointer *)bist_handle)[0], bist_state = ((bist_pointer *)bist_handle)[1];
     if (bist_object) {
         __builtin_memset(bist_object, BIST_GUARD_BYTE, BIST_SMALL_LOCAL);
@@ -105,6 +117,7 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instr
  * beside the handle. */
 #define BIST_ENTERED(size, x, handle, site) (handle[0] || BIST_ENTER(size, x, handle, site), handle[0])
 #define BIST_MOVE(x, place) __builtin_memcpy((void *)place, (const void *)&x, sizeof x)
+#define BIST_MOVE_BACK(x, place) __builtin_memcpy((void *)&x, place, sizeof x)
 
 /* ---- globals and literals ---- */
 

@@ -107,7 +107,7 @@ BIST_INLINE char *take_block(size_t size, size_t alignment) {
 
 void *bist_heap_allocate(size_t size, size_t alignment) {
     char *block = take_block(size, alignment);
-    if (block && size > 64)
+    if (block && size > BIST_FILLED_IN_LINE)
         bist_freshen(block, size);
     else if (block)
         bist_fill(block, BIST_UNSET_BYTE, size);

@@ -36,7 +36,6 @@
 #define BIST_GRANULE ((size_t)1 << 16)
 #define BIST_SPAN_LEAD 64
 #define BIST_LARGE ((size_t)256 << 10) /* anything larger has a span of its own */
-#define BIST_CLASSES 61
 
 enum bist_state { BIST_UNUSED, BIST_LIVE, BIST_DEAD = BIST_STATE_DEAD };
 enum bist_kind { BIST_HEAP, BIST_STACK, BIST_GLOBAL, BIST_PRIVATE };
@@ -126,7 +125,6 @@ struct bist_thread {
         struct bist_span *span;
         uint32_t next, count, allocated, newest; /* only slots that were freed by `newest` may be used again */
     } bins[BIST_CLASSES];
-    struct bist_slot *cursors[BIST_CLASSES]; /* the next slot of each ring */
     struct bist_ring {
         struct bist_span *span, *head;
         size_t capacity, skipped;
@@ -135,12 +133,10 @@ struct bist_thread {
     int pool_depth; /* of calls to pools' functions */
     struct bist_thread *next;
 };
-/* Not initial-exec: that would put all of a module's thread storage where dlopen has no room for it. */
-extern __thread struct bist_thread *bist_this_thread;
 struct bist_thread *bist_adopt_thread(void);
 
 BIST_INLINE struct bist_thread *bist_thread(void) {
-    struct bist_thread *thread = bist_this_thread;
+    struct bist_thread *thread = bist_calls.thread;
     return BIST_UNLIKELY(!thread) ? bist_adopt_thread() : thread;
 }
 
@@ -230,9 +226,14 @@ BIST_LEAN BIST_INLINE void bist_flag(struct bist_slot *slot, unsigned flags) {
         __atomic_fetch_or(&slot->flags, flags, __ATOMIC_RELAXED);
 }
 
+#define BIST_FILLED_IN_LINE 128
+
 BIST_INLINE void bist_fill(char *p, int marker, size_t size) {
-    if (size > 64) {
+    if (size > BIST_FILLED_IN_LINE) {
         memset(p, marker, size);
+    } else if (size > 64) {
+        __builtin_memset(p, marker, 64);
+        __builtin_memset(p + size - 64, marker, 64);
     } else if (size > 32) {
         __builtin_memset(p, marker, 32);
         __builtin_memset(p + size - 32, marker, 32);

@@ -8,6 +8,7 @@ typedef __UINTPTR_TYPE__ bist_word;
 /* The calls that checked code is making on one thread: a ring, indexed by depth. */
 #define BIST_CALL_RING 256
 #define BIST_PASSED 4
+#define BIST_CLASSES 61 /* of sizes */
 struct bist_calls {
     const char *volatile sites[BIST_CALL_RING];
     volatile bist_word depth;
@@ -19,7 +20,11 @@ struct bist_calls {
         const char *site;
         bist_word pointer, start, size;
     } bounds[BIST_PASSED];
+    /* The rest is the runtime's. It is here because checked code can find it faster than the runtime can. */
+    struct bist_thread *thread;
+    struct bist_slot *cursors[BIST_CLASSES]; /* the next slot of each ring of the side stack */
 };
+/* Not initial-exec: that would put all of a module's thread storage where dlopen has no room for it. */
 extern __thread struct bist_calls bist_calls __attribute__((visibility("default")));
 
 /* An aggregate in a plain variable has an origin: 0 if it was computed, this if it was declared without a value, and
@@ -49,12 +54,12 @@ extern struct bist_reach bist_ahead[BIST_SCALES][BIST_REACHES], bist_behind[BIST
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
 int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));
 
-/* A local whose address is taken lives on the side stack, for as long as its handle holds it. A handle is two
- * pointers: to the object, and to the byte that has its state. */
+/* A local whose address is taken lives on the side stack, for as long as its handle holds it. A handle is pointers
+ * to the object, to the byte that has its state, and but for a small one to its end. */
 #define BIST_SMALL_LOCAL 16
 #define BIST_STATE_DEAD 2
-void *bist_enter(void *handle, __SIZE_TYPE__ size, __SIZE_TYPE__ alignment, const char *site) __attribute__((malloc, returns_nonnull));
-void *bist_enter_small(void *handle, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
+void *bist_enter(struct bist_calls *calls, void *handle, __SIZE_TYPE__ size, const char *site, __SIZE_TYPE__ alignment) __attribute__((malloc, returns_nonnull));
+void *bist_enter_small(struct bist_calls *calls, void *handle, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
 void bist_leave(const volatile void *handle);
 void *bist_alloca(void *chain, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
 void bist_leave_chain(void *chain);
@@ -65,6 +70,8 @@ void bist_stored(const volatile void *to, __SIZE_TYPE__ size, bist_word origin);
 void bist_expose_targets(const volatile void *p, __SIZE_TYPE__ size);
 /* The same for a call through a pointer, whose callee is more likely to be checked than not. */
 void bist_expose_bytes(const volatile void *p);
+#define BIST_SIGNATURES 1024
+extern volatile bist_word bist_signatures[BIST_SIGNATURES];
 void bist_main_returns(void **frame);
 
 #pragma GCC visibility pop

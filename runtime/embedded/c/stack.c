@@ -11,13 +11,9 @@
 #define FIRST_LAP_BYTES 4096 /* a short ring stays in the cache */
 #define FIRST_LAP_SLOTS 4
 
-static void end_life(const struct bist_object *object) {
-    if (BIST_UNLIKELY(!object->span->size_class)) {
-        bist_retire_large(object->span);
-        return;
-    }
-    bist_fill(object->start, BIST_GUARD_BYTE, object->size);
-    __atomic_store_n(&object->slot->state, BIST_DEAD, __ATOMIC_RELEASE);
+BIST_INLINE void end_life(struct bist_slot *slot, char *start, size_t size) {
+    bist_fill(start, BIST_GUARD_BYTE, size);
+    __atomic_store_n(&slot->state, BIST_DEAD, __ATOMIC_RELEASE);
 }
 
 /* A live frame's handle holds its object. Once the frame is gone, something else soon takes that place. */
@@ -41,7 +37,7 @@ static size_t collect_abandoned(struct bist_ring *ring) {
         for (size_t i = 0; i < span->count; i++) {
             struct bist_object object = bist_slot_object(span, i);
             if (bist_is_live(&object) && object.slot->handle && is_abandoned(&object, &mapped_page)) {
-                end_life(&object);
+                end_life(object.slot, object.start, object.size);
                 collected++;
             }
         }
@@ -81,10 +77,9 @@ static struct bist_span *next_span(struct bist_ring *ring, unsigned size_class) 
 /* Finds a free slot when the next one is live, new, or past the end of its span. A signal handler may move the ring
  * on at any point, but has left its own slots by the time it returns. */
 static __attribute__((noinline)) struct bist_slot *search_ring(unsigned size_class) {
-    struct bist_thread *thread = bist_thread();
-    struct bist_ring *ring = &thread->rings[size_class];
+    struct bist_ring *ring = &bist_thread()->rings[size_class];
     struct bist_span *span = ring->span;
-    size_t index = span ? ((uintptr_t)thread->cursors[size_class] - (uintptr_t)span->slots) / sizeof *span->slots : 0;
+    size_t index = span ? ((uintptr_t)bist_calls.cursors[size_class] - (uintptr_t)span->slots) / sizeof *span->slots : 0;
     for (;; index++, ring->skipped++) {
         if (!span || index >= span->count) {
             span = next_span(ring, size_class);
@@ -110,21 +105,24 @@ BIST_INLINE char *hold(char **handle, struct bist_slot *slot, char *object, bist
 }
 
 /* Returns the next slot of a ring if that is ready, or else null. */
-BIST_INLINE struct bist_slot *ready_slot(unsigned size_class) {
-    struct bist_slot *slot = bist_this_thread ? bist_this_thread->cursors[size_class] : NULL;
+BIST_INLINE struct bist_slot *ready_slot(struct bist_calls *calls, unsigned size_class) {
+    struct bist_slot *slot = calls->cursors[size_class];
     return slot && __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) == BIST_DEAD ? slot : NULL;
 }
 
-BIST_INLINE void take_slot(struct bist_slot *slot, unsigned size_class) {
-    bist_this_thread->cursors[size_class] = slot + 1;
+BIST_INLINE char *take_slot(struct bist_calls *calls, struct bist_slot *slot, unsigned size_class, size_t lead, size_t size) {
+    calls->cursors[size_class] = slot + 1;
     slot->handle = NULL;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    slot->slack = (uint32_t)(bist_stride_of(size_class) - lead - size);
+    slot->lead = (uint16_t)(lead / 16);
     slot->state = BIST_LIVE;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     slot->flags = 0;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return slot->next + lead;
 }
 
-static __attribute__((noinline)) char *enter_large(char **handle, size_t size, size_t alignment, bist_site site) {
+static char *enter_large(char **handle, size_t size, size_t alignment, bist_site site) {
     bist_join_world();
     struct bist_span *span = bist_new_large(BIST_STACK, size, 0, alignment);
     if (!span) {
@@ -132,72 +130,89 @@ static __attribute__((noinline)) char *enter_large(char **handle, size_t size, s
         bist_stop();
     }
     bist_freshen(span->first, size);
+    handle[2] = NULL;
     return hold(handle, span->slots, span->first, site);
 }
 
-__attribute__((noinline)) void *bist_enter(void *handle, size_t size, size_t alignment, const char *site) {
+/* What bist_enter does in any case but the usual one. */
+static __attribute__((noinline)) char *enter_anyhow(struct bist_calls *calls, char **handle, size_t size, bist_site site, size_t alignment) {
     size_t padding = alignment > 16 ? alignment : 0;
-    if (BIST_UNLIKELY(size > BIST_LARGE || padding > BIST_LARGE - size))
+    if (size > BIST_LARGE || padding > BIST_LARGE - size)
         return enter_large(handle, size, alignment, site);
     unsigned size_class = bist_class_of(size + padding);
-    struct bist_slot *slot = ready_slot(size_class);
-    if (BIST_UNLIKELY(!slot))
-        slot = search_ring(size_class);
-    take_slot(slot, size_class);
-    size_t lead = -(uintptr_t)slot->next & (alignment - 1);
-    slot->lead = (uint16_t)(lead / 16);
-    slot->slack = (uint32_t)(bist_stride_of(size_class) - lead - size);
-    bist_fill(slot->next + lead, BIST_UNSET_BYTE, size);
-    return hold(handle, slot, slot->next + lead, site);
+    struct bist_slot *slot = ready_slot(calls, size_class) ?: search_ring(size_class);
+    char *object = take_slot(calls, slot, size_class, -(uintptr_t)slot->next & (alignment - 1), size);
+    bist_fill(object, BIST_UNSET_BYTE, size);
+    handle[2] = object + size;
+    return hold(handle, slot, object, site);
 }
 
-/* Most locals that move are scalars. Their slots never have a lead. */
-void *bist_enter_small(void *handle, size_t size, const char *site) {
+void *bist_enter(struct bist_calls *calls, void *handle, size_t size, const char *site, size_t alignment) {
+    struct bist_slot *slot = size <= BIST_FILLED_IN_LINE && alignment <= 16 ? ready_slot(calls, bist_class_of(size)) : NULL;
+    if (BIST_UNLIKELY(!slot))
+        return enter_anyhow(calls, handle, size, site, alignment);
+    char *object = take_slot(calls, slot, bist_class_of(size), 0, size);
+    bist_fill(object, BIST_UNSET_BYTE, size);
+    ((char **)handle)[2] = object + size;
+    return hold(handle, slot, object, site);
+}
+
+BIST_INLINE char *occupy_small(struct bist_calls *calls, char **handle, size_t size, bist_site site, struct bist_slot *slot) {
     static const unsigned char fresh_then_guard[2 * BIST_SMALL_LOCAL] = {
         [0 ... BIST_SMALL_LOCAL - 1] = BIST_UNSET_BYTE, [BIST_SMALL_LOCAL ... 2 * BIST_SMALL_LOCAL - 1] = BIST_GUARD_BYTE};
-    unsigned size_class = bist_class_of(BIST_SMALL_LOCAL);
-    struct bist_slot *slot = ready_slot(size_class);
-    if (BIST_UNLIKELY(!slot))
-        return bist_enter(handle, size, 1, site);
-    take_slot(slot, size_class);
-    slot->slack = (uint32_t)(bist_stride_of(size_class) - size);
-    __builtin_memcpy(slot->next, fresh_then_guard + BIST_SMALL_LOCAL - size, BIST_SMALL_LOCAL);
-    return hold(handle, slot, slot->next, site);
+    char *object = take_slot(calls, slot, bist_class_of(BIST_SMALL_LOCAL), 0, size);
+    __builtin_memcpy(object, fresh_then_guard + BIST_SMALL_LOCAL - size, BIST_SMALL_LOCAL);
+    return hold(handle, slot, object, site);
 }
 
-void bist_leave(const volatile void *handle) {
-    char *start = *(char **)handle;
-    if (!start)
-        return;
-    struct bist_span *span = bist_span_at(start);
-    struct bist_object object = bist_slot_object(span, bist_slot_index(span, start));
-    end_life(&object);
+static __attribute__((noinline)) char *search_and_occupy_small(struct bist_calls *calls, char **handle, size_t size, bist_site site) {
+    return occupy_small(calls, handle, size, site, search_ring(bist_class_of(BIST_SMALL_LOCAL)));
+}
+
+/* Most locals that move are scalars. */
+void *bist_enter_small(struct bist_calls *calls, void *handle, size_t size, const char *site) {
+    struct bist_slot *slot = ready_slot(calls, bist_class_of(BIST_SMALL_LOCAL));
+    return BIST_UNLIKELY(!slot) ? search_and_occupy_small(calls, handle, size, site) : occupy_small(calls, handle, size, site, slot);
+}
+
+static struct bist_slot *slot_in(char *const *handle) { return (struct bist_slot *)(handle[1] - offsetof(struct bist_slot, state)); }
+
+/* The handle of a large object has no end. */
+void bist_leave(const volatile void *held) {
+    char *const *handle = (char *const *)held;
+    if (handle[2])
+        end_life(slot_in(handle), handle[0], (size_t)(handle[2] - handle[0]));
+    else
+        bist_retire_large(bist_span_at(handle[0]));
 }
 
 /* A function's blocks from alloca hang on a chain of links, which are locals themselves. */
 struct link {
-    char *block[2], *older[2];
+    char *block[3], *older[3];
 };
 
-static struct bist_slot *slot_in(char **handle) { return (struct bist_slot *)(handle[1] - offsetof(struct bist_slot, state)); }
+static void hand_over(char **to, char *const *from, bist_site site) {
+    to[2] = from[2];
+    hold(to, slot_in(from), from[0], site);
+}
 
 void *bist_alloca(void *chain, size_t size, const char *site) {
-    char **newest = chain, *handle[2];
-    bist_enter(handle, sizeof(struct link), 1, site);
+    char **newest = chain, *handle[3];
+    bist_enter(&bist_calls, handle, sizeof(struct link), site, 1);
     struct link *link = (struct link *)handle[0];
     if ((link->older[0] = newest[0]))
-        hold(link->older, slot_in(newest), newest[0], site);
-    hold(newest, slot_in(handle), handle[0], site);
-    char *block = bist_enter(link->block, size, 1, site);
+        hand_over(link->older, newest, site);
+    hand_over(newest, handle, site);
+    char *block = bist_enter(&bist_calls, link->block, size, site, 1);
     slot_in(link->block)->flags = BIST_CLAIMED;
     return block;
 }
 
 void bist_leave_chain(void *chain) {
-    for (char *at = *(char **)chain; at;) {
-        struct link link = *(struct link *)at;
+    for (char **newest = chain; newest[0];) {
+        struct link link = *(struct link *)newest[0];
         bist_leave(link.block);
-        bist_leave(&at);
-        at = link.older[0];
+        bist_leave(newest);
+        memcpy(newest, link.older, sizeof link.older);
     }
 }

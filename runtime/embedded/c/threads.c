@@ -5,7 +5,6 @@
 #include "objects.h"
 
 __thread struct bist_calls bist_calls;
-__thread struct bist_thread *bist_this_thread;
 
 #define PROBES_FOR_ORPHAN 8
 
@@ -36,5 +35,5 @@ struct bist_thread *bist_adopt_thread(void) {
         BIST_PUSH(&bist_world->threads, thread, next);
     }
     errno = saved;
-    return bist_this_thread = thread;
+    return bist_calls.thread = thread;
 }

@@ -119,6 +119,8 @@ static void flag_target(const volatile void *p, unsigned flags) {
 
 void bist_expose(const volatile void *p) { flag_target(p, BIST_EXPOSED); }
 
+volatile bist_word bist_signatures[BIST_SIGNATURES];
+
 void bist_expose_bytes(const volatile void *p) { flag_target(p, BIST_NOISY_BYTES); }
 
 static void expose_within(const char *p, size_t size, int levels) {

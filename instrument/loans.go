@@ -1,0 +1,65 @@
+package instrument
+
+import (
+	"bist/instrument/proof"
+	"bist/preproc/syntax"
+)
+
+// lending rewrites a call that borrows variables which stay in place. Each has a home for as long as the call lasts:
+//
+//	f(&x)        ({ void *BIST_HANDLE(SMALL, h), *p = BIST_ENTER(SMALL, x, h, 40); BIST_MOVE(x, p);
+//	                BIST_LET t = f(&BIST_AT(x, p)); BIST_MOVE_BACK(x, p); t; })
+func (f *function) lending(call *syntax.Expr, u use) string {
+	var before, after code
+	var lent []*syntax.Symbol
+	for _, arg := range call.Args {
+		if name := f.Lent(arg); name != nil {
+			lent = append(lent, name.Symbol)
+			f.lend(&before, &after, name)
+		}
+	}
+	text := f.call(call, u)
+	for _, s := range lent {
+		delete(f.homes, s)
+	}
+	switch {
+	case lent == nil:
+		return text
+	case call.Type.Kind == syntax.Void:
+		before.add(text)
+		text = "(void)0"
+	default:
+		text = f.temporary(&before, call, text)
+	}
+	before.WriteString(after.String())
+	return before.yield(text)
+}
+
+func (f *function) lend(before, after *code, name *syntax.Expr) {
+	s, unset := name.Symbol, f.companions[name.Symbol]
+	f.settle(s, false, false)
+	before.add("void ", f.entering(s))
+	if unset == "" {
+		before.WriteString(f.moving(s, nil, "0"))
+	} else {
+		before.WriteString("if (!" + unset + ") { " + f.moving(s, nil, "0") + "} ")
+	}
+	if s.Type.Const {
+		return
+	}
+	if unset != "" {
+		home := &place{Expr: name, lv: f.variable(s)}
+		after.add(unset, " = 0")
+		home.invoke(after, "BIST_COPY", unset, f.site(checkCopy, home.trait(&proof.Access{}), name, ""))
+	}
+	after.invoke("BIST_MOVE_BACK", s.Name, f.homes[s].place)
+}
+
+// punned rewrites *(T *)&x, for a variable that stays in place.
+func (f *function) punned(e, name *syntax.Expr) string {
+	var c code
+	if access := f.Accesses[name]; access != nil {
+		f.checkValue(&c, f.place(&c, name, access), access, "")
+	}
+	return c.yield(f.splice(e.Span))
+}
