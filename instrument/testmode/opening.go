@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/preproc/cflags"
 	"bist/preproc/syntax"
 )
 
@@ -28,7 +29,23 @@ func (t *Text) Opening(imports []string) string {
 			fmt.Fprintf(&text, "#define %s bist_own_%[1]s\n", name)
 		}
 	}
+	if t.usesIntelSyntax() {
+		text.WriteString("#define BIST_INTEL_SYNTAX\n")
+	}
+	if slices.ContainsFunc(t.Unit.Tokens, namesProcessor) {
+		text.WriteString("#define BIST_MIXED_PROCESSORS\n")
+	}
 	return text.String()
+}
+
+func (t *Text) usesIntelSyntax() bool {
+	return cflags.Parse(t.Source.Flags).Value("-masm=") == "intel"
+}
+
+// namesProcessor matches a target pragma or attribute with arch=. Any other text that it matches costs only speed.
+func namesProcessor(t syntax.Token) bool {
+	return (t.Kind == syntax.Directive || t.Kind == syntax.StringLiteral) && !t.System &&
+		(strings.Contains(t.Text, `"arch=`) || strings.Contains(t.Text, ",arch="))
 }
 
 // forcedMacros reads the preprocessor's output up to the marker that comes back to the source.

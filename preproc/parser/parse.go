@@ -157,7 +157,7 @@ func (v *view) reduce(it *item, token int, reason string) {
 }
 
 // narrowsTarget matches the options under which gcc refuses to inline the checks' own functions.
-var narrowsTarget = regexp.MustCompile(`[",](no-|arch=|general-regs-only)`)
+var narrowsTarget = regexp.MustCompile(`[",](no-|general-regs-only)`)
 
 // leaveOutRigid leaves out the functions whose form the compiler or the loader fixes.
 func (v *view) leaveOutRigid(items []*item) {

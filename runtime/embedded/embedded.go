@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bist/internal/finding"
+	"bist/runtime/rundata"
 )
 
 //go:embed c
@@ -15,7 +16,7 @@ var sources embed.FS
 
 // Files returns the runtime's sources by name. Every .c file but Allocator belongs to one translation unit.
 func Files() map[string]string {
-	files := map[string]string{"rules.h": rulesHeader()}
+	files := map[string]string{"rules.h": rulesHeader() + rundata.WordingHeader()}
 	entries, _ := fs.ReadDir(sources, "c")
 	for _, entry := range entries {
 		text, _ := sources.ReadFile("c/" + entry.Name())

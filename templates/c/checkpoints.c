@@ -157,7 +157,7 @@ void bist_log_expectation(const char *text, int holds) {
     if (holds)
         return;
     __atomic_fetch_add(&data->failures, 1, __ATOMIC_RELAXED);
-    bist_report(BIST_RULE_EXPECTATION, bist_current_call(), NULL, "expected '%s', but it is false", text);
+    bist_report(BIST_RULE_EXPECTATION, bist_current_call(), NULL, BIST_SAYS_EXPECTED, text);
 }
 
 /* What bist.h calls in code that has no checks, and so no site to log. */

@@ -3,7 +3,6 @@
  * OF(p, m) for p->m, or OF_IN(p, m, i) for p->m[i]. A `vetting` is a check of a pointer, without its BIST_. */
 
 #define BIST_LET register __auto_type
-#define BIST_CLEANUP extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function)) void
 #define BIST_SITE(site) (BIST_SITES + site)
 
 #if __GNUC__ >= 9 || __clang_major__ >= 11
@@ -18,10 +17,17 @@
 
 /* ---- calls ---- */
 
+/* Before version 13, gcc inlines nothing into a function that is built for another processor. */
+#ifdef BIST_MIXED_PROCESSORS
+#define BIST_HELPER static __inline__ __attribute__((unused, no_instrument_function))
+#else
+#define BIST_HELPER extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function))
+#endif
+
 #define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
 /* A function that unchecked code may call, or that calls itself, puts the depth back. */
 #define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
-BIST_CLEANUP bist_return(const bist_word *bist_own_depth) {
+BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
     bist_calls.depth = *bist_own_depth;
 }
 /* The depth goes first, so that a signal handler cannot overwrite the site. */
@@ -101,11 +107,11 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
     ((void)sizeof(char[sizeof x <= BIST_SMALL_LOCAL ? 1 : -1]), bist_enter_small(&bist_calls, handle, sizeof x, site))
 #define bist_leave_CHAIN bist_leave_chain
 typedef char *__attribute__((may_alias)) bist_pointer;
-BIST_CLEANUP bist_leave_LOCAL(const volatile void *bist_handle) {
+BIST_HELPER void bist_leave_LOCAL(const volatile void *bist_handle) {
     if (*(bist_pointer *)bist_handle)
         bist_leave(bist_handle);
 }
-BIST_CLEANUP bist_leave_SMALL(const volatile void *bist_handle) {
+BIST_HELPER void bist_leave_SMALL(const volatile void *bist_handle) {
     bist_pointer bist_object = ((bist_pointer *)bist_handle)[0], bist_state = ((bist_pointer *)bist_handle)[1];
     if (bist_object) {
         __builtin_memset(bist_object, BIST_GUARD_BYTE, BIST_SMALL_LOCAL);

@@ -9,7 +9,7 @@
  *                                           call bist_trap
  *                                           nopl site(%rip); jmp back
  */
-#if defined __x86_64__ && defined __LP64__ && (__GNUC__ >= 9 || __clang_major__ >= 10)
+#if defined __x86_64__ && defined __LP64__ && (__GNUC__ >= 9 || __clang_major__ >= 10) && !defined BIST_INTEL_SYNTAX
 
 #define BIST_ASM __asm__ __volatile__ __inline__
 #define BIST_STUB_TO(entry, first, second, site) \

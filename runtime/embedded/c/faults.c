@@ -77,7 +77,7 @@ static void reach_fault(const struct fault *fault) {
 }
 
 static void variable_fault(const struct fault *fault) {
-    tell(fault, BIST_RULE_UNINITIALIZED, fault->site[1] == BIST_READS_POINTER ? STOPS : GOES_ON, "'%s' is used uninitialized", fault->text);
+    tell(fault, BIST_RULE_UNINITIALIZED, fault->site[1] == BIST_READS_POINTER ? STOPS : GOES_ON, BIST_SAYS_UNSET, fault->text);
 }
 
 static void overflow_fault(const struct fault *fault, bool is_signed) {
@@ -87,7 +87,7 @@ static void overflow_fault(const struct fault *fault, bool is_signed) {
     unsigned bits = (unsigned char)fault->detail[0], spare = bits < 8 * sizeof first ? 8 * (unsigned)sizeof first - bits : 0;
     const char *type = fault->detail + 1;
     if (bits > 8 * sizeof first)
-        tell(fault, is_signed ? BIST_RULE_SIGNED_OVERFLOW : BIST_RULE_UNSIGNED_WRAP, GOES_ON, "'%s' does not fit in %s", fault->text, type);
+        tell(fault, is_signed ? BIST_RULE_SIGNED_OVERFLOW : BIST_RULE_UNSIGNED_WRAP, GOES_ON, BIST_SAYS_TOO_LARGE, fault->text, type);
     else if (!is_signed)
         tell(fault, BIST_RULE_UNSIGNED_WRAP, GOES_ON, "'%s' wraps: %" PRIuPTR " %c %" PRIuPTR " does not fit in %s", fault->text,
              first << spare >> spare, operation, fault->second << spare >> spare, type);
@@ -101,7 +101,7 @@ static void conversion_fault(const struct fault *fault) {
         uint64_t bits;
         double value;
     } number = {(uint64_t)fault->first << 32 | (uint32_t)fault->second};
-    tell(fault, BIST_RULE_FLOAT_CONVERSION, GOES_ON, "'%s' is %g, which does not fit in %s", fault->text, number.value, fault->detail);
+    tell(fault, BIST_RULE_FLOAT_CONVERSION, GOES_ON, BIST_SAYS_CONVERSION, fault->text, number.value, fault->detail);
 }
 
 /* A number whose signedness is the site's trait. */
@@ -126,15 +126,15 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
         if (first)
             tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "'%s' is the wild pointer 0x%zx in '%s'", fault->detail, (size_t)first, fault->text);
         else
-            tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, "'%s' is null in '%s'", fault->detail, fault->text);
+            tell(fault, BIST_RULE_NULL_DEREFERENCE, STOPS, BIST_SAYS_NULL, fault->detail, fault->text);
         bist_stop();
         break;
     case BIST_CHECK_INDEX:
-        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "index %s is out of bounds in '%s': '%s' has %zu element%s",
+        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, BIST_SAYS_INDEX,
              spell_number(number, sizeof number, fault), fault->text, fault->detail, (size_t)second, second == 1 ? "" : "s");
         break;
     case BIST_CHECK_BOUNDS:
-        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "'%s' is at offset %td of the %zu-byte object that '%s' points into", fault->text,
+        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, BIST_SAYS_BOUNDS, fault->text,
              (ptrdiff_t)first, (size_t)second, fault->detail);
         break;
     case BIST_CHECK_VARIABLE:
@@ -145,13 +145,13 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
         overflow_fault(fault, *site == BIST_CHECK_OVERFLOW);
         break;
     case BIST_CHECK_DIVISOR:
-        tell(fault, BIST_RULE_DIVIDE_BY_ZERO, STOPS, "'%s' divides by zero", fault->text);
+        tell(fault, BIST_RULE_DIVIDE_BY_ZERO, STOPS, BIST_SAYS_ZERO_DIVISOR, fault->text);
         break;
     case BIST_CHECK_FLOAT_DIVISOR:
-        tell(fault, BIST_RULE_FLOAT_DIVIDE, GOES_ON, "'%s' divides by zero", fault->text);
+        tell(fault, BIST_RULE_FLOAT_DIVIDE, GOES_ON, BIST_SAYS_ZERO_DIVISOR, fault->text);
         break;
     case BIST_CHECK_SHIFT:
-        tell(fault, BIST_RULE_SHIFT, GOES_ON, "'%s' shifts by %s, but %s has %zu bits", fault->text, spell_number(number, sizeof number, fault),
+        tell(fault, BIST_RULE_SHIFT, GOES_ON, BIST_SAYS_SHIFT, fault->text, spell_number(number, sizeof number, fault),
              fault->detail, (size_t)second);
         break;
     case BIST_CHECK_SHIFTED:

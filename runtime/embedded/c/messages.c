@@ -100,8 +100,8 @@ void bist_report_unset(bist_site site, uintptr_t depth, const char *what, const 
     struct bist_place place;
     bist_name_object(object, name, sizeof name);
     if (!is_block(object) && bist_describe(birth_of(object), &place) && !strcmp(place.text, what))
-        snprintf(message, sizeof message, "'%s' is used uninitialized", what);
+        snprintf(message, sizeof message, BIST_SAYS_UNSET, what);
     else
-        snprintf(message, sizeof message, "'%s' is used uninitialized: nothing was stored at offset %td of %s", what, p - object->start, name);
+        snprintf(message, sizeof message, BIST_SAYS_UNSET ": nothing was stored at offset %td of %s", what, p - object->start, name);
     bist_emit(BIST_RULE_UNINITIALIZED, site, depth, notes, bist_history(object, notes), message);
 }
