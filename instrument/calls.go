@@ -211,7 +211,8 @@ func (f *function) argument(plan *callPlan, i int) string {
 	const name = "bist_argument"
 	if passed, passes := f.boundsOfArgument(plan, i); passes {
 		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
-	} else if plan.entry != nil && measures(plan.entry, i) {
+	}
+	if plan.entry != nil && measures(plan.entry, i) {
 		after.WriteString(f.passStray(plan, i, name))
 	}
 	var text string

@@ -84,9 +84,10 @@ type rewriter struct {
 	newWrappers strings.Builder
 	marks       map[string]bool
 	carriers    map[*syntax.Symbol]carrying
-	offers      bool // some call's weak protection may supply a value
-	wraps       bool // signed arithmetic is defined to wrap
-	pooled      bool // some blocks have no guards
+	statics     map[*syntax.Symbol]bounds // of the carriers that are not automatic
+	offers      bool                      // some call's weak protection may supply a value
+	wraps       bool                      // signed arithmetic is defined to wrap
+	pooled      bool                      // some blocks have no guards
 	clang       bool
 	setsTarget  bool // the project's own code has a target pragma
 	// bare marks a target without an object table: objects stay where they are, and calls as they are.
@@ -100,7 +101,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
 		marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
 		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
-		studied: map[*syntax.Function]*function{}, pooled: options.Templates.HasPools(),
+		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: options.Templates.HasPools(),
 	}
 	r.loans.Described = func(name string) bool { return options.Templates.Lookup(name) != nil }
 	_, r.clang = unit.Predefined["__clang__"]

@@ -42,7 +42,7 @@ func (f *function) chooseHomes() (placement proof.Placement) {
 	}
 	jumps := sync.OnceValues(f.jumps)
 	syntax.Visitor{Stmt: func(scope *syntax.Stmt) bool {
-		items := scope.List
+		items, used := scope.List, sync.OnceValue(func() map[*syntax.Symbol]bool { return surelyUsed(scope) })
 		if scope.Kind != syntax.Block {
 			items = []*syntax.Stmt{scope.Init}
 		}
@@ -53,7 +53,7 @@ func (f *function) chooseHomes() (placement proof.Placement) {
 					delete(placement.InPlace, d.Symbol)
 				} else if moves(d.Symbol) {
 					known, wild := jumps()
-					f.chooseHome(d, scope, known, wild)
+					f.chooseHome(d, scope, used, known, wild)
 				}
 			}
 		}
@@ -93,7 +93,7 @@ func (f *function) jumps() (jumps []jump, wild bool) {
 	return jumps, wild || f.graphs[f.Function].ReturnsTwice
 }
 
-func (f *function) chooseHome(d *syntax.Declarator, scope *syntax.Stmt, jumps []jump, wild bool) {
+func (f *function) chooseHome(d *syntax.Declarator, scope *syntax.Stmt, used func() map[*syntax.Symbol]bool, jumps []jump, wild bool) {
 	visible := syntax.Span{First: d.First, Last: scope.Last}
 	refersToItself := d.Init != nil && d.Init.Contains(func(e *syntax.Expr) bool { return e.Symbol == d.Symbol })
 	lasting := wild || refersToItself || slices.ContainsFunc(jumps, func(j jump) bool {
@@ -102,26 +102,26 @@ func (f *function) chooseHome(d *syntax.Declarator, scope *syntax.Stmt, jumps []
 	})
 	sizedByItself := refersToItself && f.Tokens[d.Name+1].Text == "[" && f.Tokens[d.Name+2].Text == "]"
 	if !lasting || !d.Symbol.Type.VLA && !sizedByItself {
-		f.settle(d.Symbol, lasting, lasting || d.Init == nil && !d.Symbol.Type.VLA && isSeldomNeeded(d.Symbol, scope))
+		f.settle(d.Symbol, lasting, lasting || d.Init == nil && !d.Symbol.Type.VLA && !used()[d.Symbol])
 	}
 }
 
-// isSeldomNeeded reports a variable that only some branches of its scope use, and no loop.
-func isSeldomNeeded(s *syntax.Symbol, scope *syntax.Stmt) bool {
-	var always []*syntax.Expr
+// surelyUsed returns the variables that a scope uses outside its branches, or in a loop.
+func surelyUsed(scope *syntax.Stmt) map[*syntax.Symbol]bool {
+	used := map[*syntax.Symbol]bool{}
+	note := syntax.Visitor{Expr: func(e *syntax.Expr) bool { used[e.Symbol] = true; return true }}
 	for _, item := range scope.List {
 		if item.Kind == syntax.Expression || item.Kind == syntax.Return || item.Kind == syntax.Declaration {
-			syntax.Visitor{Expr: func(e *syntax.Expr) bool { always = append(always, e); return false }}.WalkStmt(item)
+			note.WalkStmt(item)
 		}
 	}
-	syntax.Visitor{Stmt: func(loop *syntax.Stmt) bool {
-		isLoop := loop.Kind == syntax.While || loop.Kind == syntax.DoWhile && !loop.X.IsConst || loop.Kind == syntax.For
-		if isLoop {
-			syntax.Visitor{Expr: func(e *syntax.Expr) bool { always = append(always, e); return false }}.WalkStmt(loop)
+	syntax.Visitor{Stmt: func(s *syntax.Stmt) bool {
+		if s.IsLoop() {
+			note.WalkStmt(s)
 		}
-		return !isLoop
+		return !s.IsLoop()
 	}}.WalkStmt(scope)
-	return !slices.ContainsFunc(always, func(e *syntax.Expr) bool { return e.Contains(func(e *syntax.Expr) bool { return e.Symbol == s }) })
+	return used
 }
 
 // sizeClass names the runtime's way to enter and leave an object.

@@ -112,6 +112,9 @@ func (f *function) forClauses(s *syntax.Stmt) (edits []edit) {
 }
 
 func (f *function) result(e *syntax.Expr) string {
+	if f.carriers[f.Symbol] == carriesForAccesses && !e.IsConst {
+		return f.returning(e)
+	}
 	if result := f.Symbol.Type.Elem; f.CoverageOnly || !result.IsRecord() {
 		return f.converted(e, result, 0, use{})
 	}

@@ -19,7 +19,7 @@ func main() {
 	levels := flag.String("levels", "-O0 -O1 -O2 -O3", "the flags that programs take in turn")
 	seed := flag.Uint64("seed", 1, "the first seed")
 	programs := flag.Int("programs", 16, "how many programs, of 250 cases each")
-	lostBounds := flag.Bool("lost-bounds", true, "include member arrays whose pointer passes through memory or a result")
+	lostBounds := flag.Bool("lost-bounds", true, "include member arrays whose pointer passes through a field")
 	flag.Parse()
 	var total faultcases.Result
 	for i := range *programs {

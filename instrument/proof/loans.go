@@ -119,7 +119,7 @@ func repeats(s *syntax.Symbol, path []ancestor) bool {
 		case e != nil && (e.Kind == syntax.Conditional || e.Kind == syntax.Logical) && path[i+1].expr != e.X,
 			stmt != nil && stmt.Kind == syntax.If && path[i+1].stmt != nil:
 			return false
-		case stmt != nil && (stmt.Kind == syntax.While || stmt.Kind == syntax.For || stmt.Kind == syntax.DoWhile && !stmt.X.IsConst):
+		case stmt != nil && stmt.IsLoop():
 			return s.Token < stmt.First
 		}
 	}

@@ -76,8 +76,8 @@ var routes = []route{
 	{name: "two_calls", global: "static void @_relay(T *r, long i) { @_access(r, i); }", before: "@_relay(p, i);", inCallee: true},
 	{name: "callback", before: "void (*volatile call)(T *, long) = @_access; call(p, i);", inCallee: true},
 	{name: "field", before: "struct { int n; T *at; } holder = {1, p}; keep(&holder);", pointer: "holder.at", throughMemory: true},
-	{name: "global", global: "static T *@_at;", before: "@_at = p; keep(0);", pointer: "@_at", throughMemory: true},
-	{name: "result", global: "static T *@_same(T *r) { return r; }", pointer: "@_same(p)", throughMemory: true},
+	{name: "global", global: "static T *@_at;", before: "@_at = p; keep(0);", pointer: "@_at"},
+	{name: "result", global: "static T *@_same(T *r) { return r; }", pointer: "@_same(p)"},
 }
 
 type fault struct {
@@ -127,7 +127,7 @@ func (c choice) possible() bool {
 }
 
 // Generate returns so many cases, drawn from the seed. With lostBounds it includes those in which a pointer to a member
-// array reaches the access through memory or a result, where no check can know of the member.
+// array reaches the access through a field, where no check can know of the member.
 func Generate(seed uint64, count int, lostBounds bool) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var source strings.Builder

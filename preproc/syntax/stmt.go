@@ -73,3 +73,8 @@ func (s *Stmt) Result() *Stmt {
 	}
 	return nil
 }
+
+// IsLoop reports a loop other than do ... while (0).
+func (s *Stmt) IsLoop() bool {
+	return s.Kind == While || s.Kind == For || s.Kind == DoWhile && !s.X.IsConst
+}

@@ -464,3 +464,81 @@ void variable_record_by_its_tag(int bad) {
     use(pair[1].last);
 #endif
 }
+
+// case loans_keep_their_values
+static int add_to(long *total, long n) { return (int)(*total += n); }
+static void both(int *a, int *b) { *a += 1, *b *= 2; }
+static void set_marker(unsigned *word, unsigned char *byte) { *word = 0xFBFBFBFB, *byte = 0xFB; }
+static void point(const char **p, _Bool *truth) { *p = "text", *truth = 1; }
+static char *step_over(char *p) { return p + 1; }
+static void read_only(const double *p) { use((long)*p); }
+static long by_parameter(long n) { return add_to(&n, 1), n; }
+void loans_keep_their_values(int bad) {
+    long total = 1, other = 2;
+    int twice = 3;
+    unsigned word;
+    unsigned char byte;
+    const char *text;
+    _Bool truth;
+    char letter = 'a', *past = step_over(&letter);
+    const double fixed = 2.5;
+    float real = 1;
+    unsigned bits;
+    add_to(&total, 2);
+    other = add_to(&other, 5) + 1;
+    both(&twice, &twice);
+    set_marker(&word, &byte);
+    point(&text, &truth);
+    read_only(&fixed);
+    past[-1]++;
+    memcpy(&bits, &real, sizeof bits);
+    if (total != 3 || other != 8 || twice != 8 || word != 0xFBFBFBFB || byte != 0xFB || text[1] != 'e' || !truth || letter != 'b' ||
+        by_parameter(4) != 5 || bits != 0x3F800000 || *(unsigned char *)&byte != 0xFB)
+        abort();
+}
+
+// case loan_survives_longjmp
+static jmp_buf way_out;
+static int successor_of(const volatile int *in) { return *in + 1; }
+static void set_and_leave(int *out) { *out = 7, longjmp(way_out, 1); }
+void loan_survives_longjmp(int bad) {
+    int x = 0;
+    keep(&way_out);
+    if (!setjmp(way_out))
+        set_and_leave(&x);
+    else if (successor_of(&x) != 8)
+        abort();
+}
+
+// case bounds_follow_the_latest_value
+struct two_names { char first[4], second[12]; };
+static char *chosen;
+static char *choose(struct two_names *names, int whole) {
+    if (whole)
+        return (char *)names;
+    return names->first;
+}
+static int move_on(struct two_names *names) { return chosen = names->first, 9; }
+void bounds_follow_the_latest_value(int bad) {
+    struct two_names names = {"", ""};
+    choose(&names, 0)[3] = 1;
+    choose(&names, 1)[opaque(10)] = 1;
+    chosen = names.first;
+    chosen = (char *)&names;
+    chosen[opaque(10)] = 2;
+    chosen = names.second;
+    char *before = chosen;
+    before[move_on(&names)] = 3;
+}
+
+// case checked_and_unchecked_callees_share_a_pointer
+static void fill_checked(void *p, int value, size_t size) { memset(p, value, size); }
+void checked_and_unchecked_callees_share_a_pointer(int bad) {
+    for (int i = 0; i < 4; i++) {
+        void (*fill)(void *, int, size_t) = opaque(i % 2) ? unchecked_fill : fill_checked;
+        unsigned char *p = malloc(16);
+        fill(p, 0xFB, 16);
+        use(p[3] + 1);
+        free(p);
+    }
+}

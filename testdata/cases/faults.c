@@ -345,3 +345,114 @@ void fault_in_a_thread(int bad) {
     pthread_create(&thread, NULL, work, bad ? &thread : NULL);
     pthread_join(thread, NULL);
 }
+
+// case member_through_result out-of-bounds
+static char *name_of(struct account *a) { return a->name; }
+void member_through_result(int bad) {
+    struct account a = {"", 0};
+    name_of(&a)[opaque(7 + bad)] = 1; // <-
+}
+
+// case member_through_static_pointer out-of-bounds
+static char *cursor;
+static void put(char c) {
+    *cursor++ = c; // <-
+}
+void member_through_static_pointer(int bad) {
+    struct account a = {"", 0};
+    cursor = a.name;
+    for (int i = 0; i < 8 + bad; i++)
+        put('x');
+}
+
+// case small_steps_meet_the_guard out-of-bounds
+void small_steps_meet_the_guard(int bad) {
+    long *p = calloc(6, sizeof *p), sum = 0;
+    for (int i = 0; i < 6 + bad; i += 2)
+        sum += p[i]; // <-
+    use(sum);
+    free(p);
+}
+
+// case unsigned_index_wraps out-of-bounds
+void unsigned_index_wraps(int bad) {
+    int *p = calloc(4, sizeof *p);
+    unsigned i = opaque(!bad);
+    use(p[i] + 1), p[i] = 1;
+    p[i] = 2;
+    i--;
+    use(p[i]); // <-
+    free(p);
+}
+
+// case unset_pointer_is_indexed uninitialized
+// says 'holder->items'
+void unset_pointer_is_indexed(int bad) {
+    int items[40] = {0};
+    struct { int *items; } *holder = malloc(sizeof *holder);
+    if (!bad)
+        holder->items = items;
+    use(holder->items[opaque(30)]); // <-
+    free(holder);
+}
+
+// case loan_is_left_unset uninitialized
+// says 'x' is used uninitialized
+static void set_unless(int *out, int skip) {
+    if (!skip)
+        *out = 1;
+}
+void loan_is_left_unset(int bad) {
+    int x;
+    set_unless(&x, bad);
+    use(x); // <-
+}
+
+// case loan_is_read_unset uninitialized
+static int successor(const short *in) {
+    return *in + 1; // <-
+}
+void loan_is_read_unset(int bad) {
+    short x;
+    if (!bad)
+        x = 1;
+    use(successor(&x));
+}
+
+// case loan_is_overrun out-of-bounds
+// says 'x'
+static void set_at(int *out, int i) {
+    out[i] = 1; // <-
+}
+void loan_is_overrun(int bad) {
+    int x = 0;
+    set_at(&x, bad);
+    use(x);
+}
+
+// case pointer_kept_by_a_callee use-after-scope
+static int *remembered;
+static void remember(int *p) { remembered = p + 0; }
+static void pass_on(void *p) { remember(p); }
+void pointer_kept_by_a_callee(int bad) {
+    int outer = 1;
+    pass_on(&outer);
+    if (bad) {
+        int inner = 2;
+        pass_on(&inner);
+    }
+    use(*remembered); // <-
+}
+
+// case sum_leaps_into_a_library_call out-of-bounds
+void fill_far(char *p, long offset) {
+    memset(p + offset, 0, 1); // <-
+}
+void sum_leaps_into_a_library_call(int bad) {
+    char *blocks[40];
+    for (int i = 0; i < 40; i++)
+        blocks[i] = malloc(16);
+    fill_far(blocks[0], opaque(bad ? 32 * 20 : 15));
+    for (int i = 0; i < 40; i++)
+        free(blocks[i]);
+}

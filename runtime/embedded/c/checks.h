@@ -48,6 +48,14 @@ BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
     if (bist_calls.bounds[argument % BIST_PASSED].pointer == (bist_word)p &&                                        \
         bist_calls.bounds[argument % BIST_PASSED].site == bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING]) \
     from = bist_calls.bounds[argument % BIST_PASSED].start, bytes = bist_calls.bounds[argument % BIST_PASSED].size
+#define BIST_RESULT_BOUNDS bist_calls.bounds[BIST_PASSED]
+#define BIST_PASS_RESULT_BOUNDS(p, from, bytes) \
+    BIST_RESULT_BOUNDS.pointer = (bist_word)p, BIST_RESULT_BOUNDS.start = from, BIST_RESULT_BOUNDS.size = bytes
+#define BIST_TAKE_RESULT_BOUNDS(p, from, bytes) \
+    from = 0, bytes = -1; if (BIST_RESULT_BOUNDS.pointer == (bist_word)p) from = BIST_RESULT_BOUNDS.start, bytes = BIST_RESULT_BOUNDS.size
+/* Threads that race for the pointer may leave it with the bounds of another. */
+#define BIST_TAKE_STATIC_BOUNDS(p, its_start, its_size, from, bytes) \
+    from = its_start, bytes = its_size; if ((bist_word)p - from > bytes) from = 0, bytes = -1
 
 /* ---- addresses ---- */
 

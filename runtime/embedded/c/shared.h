@@ -15,11 +15,11 @@ struct bist_calls {
     /* Where a struct that is passed or returned was copied from: see BIST_OWN_FILL. The last is the result's. */
     bist_word origins[BIST_PASSED + 1];
     /* The bounds of the member array that an argument points into. They count only for that site and pointer.
-     * A size of 0 stands for the whole object that start points into. */
+     * A size of 0 stands for the whole object that start points into. The last is the result's. */
     struct bist_bounds {
         const char *site;
         bist_word pointer, start, size;
-    } bounds[BIST_PASSED];
+    } bounds[BIST_PASSED + 1];
     /* The rest is the runtime's. It is here because checked code can find it faster than the runtime can. */
     struct bist_thread *thread;
     struct bist_slot *cursors[BIST_CLASSES]; /* the next slot of each ring of the side stack */
