@@ -43,6 +43,7 @@ var (
 	board = flag.String("emulate", "", "run the command on this board of qemu's, and do nothing else")
 	bist  = flag.String("bist", "bist", "the binary to test")
 	only  = flag.String("only", "", "run only the targets whose names start with this")
+	other = flag.String("cc", "", "run this native compiler, instead of the targets")
 	flags = flag.String("cflags", "-O2", "more flags for each compiler")
 )
 
@@ -57,6 +58,8 @@ func main() {
 	failed, targets := false, hosted
 	if *bare {
 		targets = devices()
+	} else if *other != "" {
+		targets = []target{{filepath.Base(*other), *other, ""}}
 	}
 	for _, target := range targets {
 		if !strings.HasPrefix(target.name, *only) {
