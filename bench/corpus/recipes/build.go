@@ -2,6 +2,7 @@ package recipes
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"bist/bench/debian"
+	"bist/internal/settings"
 	"bist/internal/toolcache"
 )
 
@@ -40,13 +42,12 @@ var Scripts = map[string]string{
 func (b Build) Execute() error {
 	source, err := debian.Source(b.Name)
 	if err == nil {
-		err = debian.Copy(source, b.Dir())
+		err = cmp.Or(debian.Copy(source, b.Dir()), b.copySettings())
 	}
 	if err != nil {
 		return err
 	}
-	command := exec.Command("sh", "-ec", `exec 2>"$PWD.log" >"$PWD.out"; configure() { :; }; . "$0"
-		[ ! -f "${0%.sh}.toml" ] || cp "${0%.sh}.toml" bist.toml; `+Scripts[b.Way], b.path)
+	command := exec.Command("sh", "-ec", `exec 2>"$PWD.log" >"$PWD.out"; configure() { :; }; . "$0"; `+Scripts[b.Way], b.path)
 	command.Dir = b.Dir()
 	command.Env = append(command.Environ(), "CC="+b.Compiler, "CFLAGS=-O"+b.Level, "WORKLOADS="+b.workloads(), fmt.Sprint("JOBS=", b.Jobs),
 		fmt.Sprint("MAKEFLAGS=-j", b.Jobs), "PATH="+filepath.Dir(b.Bist)+":"+os.Getenv("PATH"), "LC_ALL=C")
@@ -54,6 +55,15 @@ func (b Build) Execute() error {
 		return fmt.Errorf("failed (%w): see %s.log", err, b.Dir())
 	}
 	return nil
+}
+
+// copySettings gives the copy its bist.toml, if the recipe has one.
+func (b Build) copySettings() error {
+	text, err := os.ReadFile(strings.TrimSuffix(b.path, ".sh") + ".toml")
+	if os.IsNotExist(err) {
+		return nil
+	}
+	return cmp.Or(err, os.WriteFile(filepath.Join(b.Dir(), settings.FileName), text, 0o666))
 }
 
 // Reference makes the plain build, unless this recipe has made it before.
@@ -74,7 +84,7 @@ func (b Build) Reference() (Build, error) {
 	}
 	done := filepath.Join(b.Dir(), "done-"+toolcache.Key(string(text), toolcache.ProgramStamp(b.Compiler)))
 	if _, err := os.Stat(done); err == nil {
-		return b, nil
+		return b, b.copySettings()
 	}
 	if err := b.Execute(); err != nil {
 		return b, fmt.Errorf("the plain build %w", err)
