@@ -11,11 +11,12 @@ import (
 )
 
 // A file of more lines than this takes each analyser minutes, so they get its faulty functions a batch at a time.
-const longFile, batch = 20000, 25
+const longFile, batch = 20000, 10
 
 // countFound plants the faults and prints how many each tool reports.
 func (c *copyOf) countFound() {
 	faults := c.faults()
+	faults = faults[:min(len(faults), *most)]
 	if chosen(*tools, "bist") {
 		c.tryBist(faults)
 	}

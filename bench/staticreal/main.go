@@ -44,6 +44,7 @@ var (
 	work  = flag.String("dir", filepath.Join(debian.Cache(), "static"), "the folder to work in")
 	seed  = flag.Uint64("seed", 1, "the random seed")
 	tries = flag.Int("tries", 700, "how many deletions to try in each program")
+	most  = flag.Int("most", 1000, "how many confirmed faults to keep in each program")
 	limit = flag.Duration("limit", 0, "a peer's CPU time: for one file (default 15s), or with speed for one program (default 40s)")
 	only  = flag.String("programs", "", "only these programs, separated by commas")
 	tools = flag.String("tools", "", "only these tools")
