@@ -93,13 +93,13 @@ func (r *rewriter) markCheckedFunctions() {
 	}
 }
 
-// unchecked returns the condition under which a function that another unit defines is not checked.
-func (r *rewriter) unchecked(s *syntax.Symbol) string {
+// mark returns the name of a function that another unit defines, having declared its mark.
+func (r *rewriter) mark(s *syntax.Symbol) string {
 	if !r.marks[s.Name] {
 		r.marks[s.Name] = true
 		fmt.Fprintf(&r.head, "extern const char BIST_MARK(%s);\n", s.Name)
 	}
-	return invocation("BIST_UNCHECKED", s.Name)
+	return s.Name
 }
 
 // callPlan is what a call's arguments need to know of it.
@@ -167,7 +167,7 @@ func (f *function) calleeEdit(plan *callPlan) edit {
 		name := "BIST_" + plan.entry.Name
 		if s := plan.callee; !plan.entry.Own && !s.System && !s.Implicit {
 			// The program declares it, so it may be the program's own.
-			name = "(" + f.unchecked(s) + " ? (__typeof__(&" + s.Name + "))" + name + " : " + s.Name + ")"
+			name = "(" + invocation("BIST_UNCHECKED", f.mark(s)) + " ? (__typeof__(&" + s.Name + "))" + name + " : " + s.Name + ")"
 		}
 		return edit{callee.Span, name}
 	case callee.Type.Kind == syntax.Pointer:

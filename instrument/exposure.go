@@ -38,18 +38,25 @@ func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *synt
 			c.invoke("bist_expose_bytes", name)
 		}
 	default:
-		var exposures code
-		if !element.Const && !isStatic(arg) {
-			exposures.invoke("bist_expose", name)
-		}
-		if from := arg.Uncast().Type; leadsToData(element, 0) || element.Kind == syntax.Void && from.IsAddress() && leadsToData(from.Elem, 0) {
-			exposures.invoke("bist_expose_targets", name, "sizeof *"+name)
-		}
-		if exposures.Len() > 0 && !callee.System && !callee.Defined {
-			c.WriteString("if (" + f.unchecked(callee) + ") { " + exposures.String() + "} ")
-		} else {
-			c.WriteString(exposures.String())
-		}
+		from := arg.Uncast().Type
+		itself := !element.Const && !isStatic(arg)
+		targets := leadsToData(element, 0) || element.Kind == syntax.Void && from.IsAddress() && leadsToData(from.Elem, 0)
+		f.exposeTo(c, callee, name, itself, targets)
+	}
+}
+
+// exposeTo exposes what a pointer points to, what the pointers in that do, or both.
+func (f *function) exposeTo(c *code, callee *syntax.Symbol, pointer string, itself, targets bool) {
+	if !callee.System && !callee.Defined && (itself || targets) {
+		trait := byte('0' + syntax.Truth(itself) + 2*syntax.Truth(targets))
+		c.invoke("BIST_EXPOSE", f.mark(callee), pointer, f.sites.add(site{check: checkExposure, trait: trait, token: f.First, function: f.Function}))
+		return
+	}
+	if itself {
+		c.invoke("bist_expose", pointer)
+	}
+	if targets {
+		c.invoke("bist_expose_targets", pointer, "sizeof *"+pointer)
 	}
 }
 

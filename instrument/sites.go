@@ -20,6 +20,7 @@ const (
 	checkStored       check = 's'
 	checkNoise        check = 'S'
 	checkCopied       check = 'g'
+	checkExposure     check = 'E'
 	checkNull         check = 'n'
 	checkReach        check = 'x'
 	checkLeap         check = 'l'

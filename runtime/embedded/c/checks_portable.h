@@ -14,6 +14,8 @@
     if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].count) && BIST_TRAP(site, from, (bist_word)p - from)) \
     stray = stray ? stray : from
 
+#define BIST_EXPOSE(function, p, site) if (BIST_UNCHECKED(function)) BIST_TRAP(site, p, sizeof *p)
+
 #define BIST_FOLLOW(p, site, null_site) BIST_POINTER_SET(p, site); BIST_NULL(p, null_site)
 #define BIST_FOLLOW_LOADED(p, lv, site, null_site) BIST_USE(POINTER, AT(lv), site); BIST_NULL(p, null_site)
 #define BIST_POINTER_SET(p, site) BIST_SET((bist_word)p == BIST_UNSET_POINTER, site)

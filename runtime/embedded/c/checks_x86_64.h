@@ -23,6 +23,10 @@
 #define BIST_ASK(answer, site, first, second) \
     BIST_ASM(BIST_STUB("mov %q[a]", site) "setc %b[c]" : [c] "=r"(answer) : BIST_OPERANDS(first, second))
 
+#define BIST_EXPOSE(function, p, site)                                           \
+    BIST_ASM("test %[k],%[k];" BIST_COLD("jz", BIST_STUB("mov %[a]", site)) \
+             : : [k] "r"(&bist_checks_##function), [a] "r"(p), [b] "re"((bist_word)sizeof *p) : "memory")
+
 /* A pointer that is about to be followed, from a variable or from memory. Markers are negative, so one test does all. */
 #define BIST_FOLLOW(p, site, null_site) BIST_FOLLOWING(p, FOLLOW(p, site, null_site), null_site)
 #define BIST_FOLLOW_LOADED(p, lv, site, null_site) BIST_FOLLOWING(p, FOLLOW_LOADED(p, lv, site, null_site), null_site)

@@ -320,6 +320,7 @@ enum bist_check {
     BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
     BIST_CHECK_NOISE = 'S',    /* address: what was stored may hold markers, and cannot be read back */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
+    BIST_CHECK_EXPOSURE = 'E', /* a pointer for unchecked code, the size of its target; the trait's bits 1 and 2 say which calls to make */
     BIST_CHECK_NULL = 'n',     /* a pointer that cannot be followed */
     BIST_CHECK_REACH = 'x',    /* pointer, offset of the last byte */
     BIST_CHECK_LEAP = 'l',     /* pointer, offset; the result says whether that leaves the pointer's object */

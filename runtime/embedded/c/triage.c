@@ -144,6 +144,12 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     case BIST_CHECK_COPIED:
         bist_note_copy((const char *)first, (unsigned char)site[1], second);
         return VERDICT_NO;
+    case BIST_CHECK_EXPOSURE:
+        if (site[1] & 1)
+            bist_expose((const char *)first);
+        if (site[1] & 2)
+            bist_expose_targets((const char *)first, second);
+        return VERDICT_NO;
     case BIST_CHECK_VARIABLE:
     case BIST_CHECK_ORIGIN:
         if (first != BIST_OWN_FILL && (!bist_find_slot((const char *)first, &object) || object.slot->flags & BIST_ANY_NOISE))

@@ -111,19 +111,19 @@ int bist_is_unset(const void *p, bist_size size) {
     return size && bist_find_slot(p, &object) && bist_room_in(&object, p) >= size && bist_looks_unset(&object, p, size, NULL);
 }
 
-static void flag_target(const volatile void *p, unsigned flags) {
+BIST_LEAN BIST_INLINE void flag_target(const volatile void *p, unsigned flags) {
     struct bist_object object;
     if (bist_find_slot(p, &object))
         bist_flag(object.slot, flags);
 }
 
-void bist_expose(const volatile void *p) { flag_target(p, BIST_EXPOSED); }
+BIST_LEAN void bist_expose(const volatile void *p) { flag_target(p, BIST_EXPOSED); }
 
 volatile bist_word bist_signatures[BIST_SIGNATURES];
 
 void bist_expose_bytes(const volatile void *p) { flag_target(p, BIST_NOISY_BYTES); }
 
-static void expose_within(const char *p, size_t size, int levels) {
+BIST_LEAN static void expose_within(const char *p, size_t size, int levels) {
     for (size_t at = -(uintptr_t)p % sizeof(void *); at + sizeof(void *) <= size; at += sizeof(void *)) {
         const char *target = *(const char *const *)(p + at);
         struct bist_object object;
@@ -136,7 +136,7 @@ static void expose_within(const char *p, size_t size, int levels) {
     }
 }
 
-void bist_expose_targets(const volatile void *p, size_t size) {
+BIST_LEAN void bist_expose_targets(const volatile void *p, size_t size) {
     struct bist_object object;
     /* Only an object in the table is sure to be readable. */
     if (!bist_find(p, &object))
