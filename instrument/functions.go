@@ -31,7 +31,8 @@ type function struct {
 	plainBlocks map[*syntax.Expr]bool
 }
 
-// study works out what a function needs checked, and adds its first accesses through each pointer to mayCrash.
+// study works out what a function needs checked, and adds to mayCrash the first access through each pointer, unless
+// its check for reach would meet a wild one.
 func (r *rewriter) study(definition *syntax.Function, mayCrash map[*syntax.Expr]bool) *function {
 	f := &function{
 		rewriter: r, Function: definition, companions: map[*syntax.Symbol]string{}, bounds: map[*syntax.Symbol]bounds{},
@@ -43,7 +44,7 @@ func (r *rewriter) study(definition *syntax.Function, mayCrash map[*syntax.Expr]
 	placement := f.chooseHomes()
 	f.Proof = proof.Prove(r.Unit, r.graphs[definition], placement)
 	for e, access := range f.Accesses {
-		if root := e.Root(); proof.IsIndirect(root) && !access.NonNull {
+		if root := e.Root(); proof.IsIndirect(root) && !access.NonNull && r.routeTo(root, access).distance == near {
 			mayCrash[root] = true
 		}
 	}

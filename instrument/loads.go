@@ -33,6 +33,7 @@ func (f *function) load(e *syntax.Expr, access *proof.Access, u use) string {
 
 // isUnproven reports a pointer that is read from a variable or from memory to be followed, and may be unset.
 func (f *function) isUnproven(pointer *syntax.Expr) bool {
+	pointer = f.underCasts(pointer)
 	access := f.Accesses[pointer]
 	if access == nil || access.Role != proof.Follow || access.Set || pointer.Type.Volatile || pointer.Type.Atomic ||
 		f.leapsFrom[pointer] != "" || f.offers || !f.enabled(finding.Uninitialized, pointer) {
@@ -44,13 +45,27 @@ func (f *function) isUnproven(pointer *syntax.Expr) bool {
 
 // followed reads such a pointer. It returns the one check, without its BIST_, that also rules out null.
 func (f *function) followed(c *code, pointer *syntax.Expr, nullSite string) (value, check string) {
-	access := f.Accesses[pointer]
-	p := f.place(c, pointer, access)
+	read := f.underCasts(pointer)
+	access := f.Accesses[read]
+	p := f.place(c, read, access)
 	if c.WriteString(p.checks.String()); p.class == proof.Plain {
-		return p.lv, invocation("FOLLOW", p.lv, f.variableSite(checkVariable, p, access), nullSite)
+		value, check = p.lv, invocation("FOLLOW", p.lv, f.variableSite(checkVariable, p, access), nullSite)
+	} else {
+		value = f.temporary(c, read, p.lv)
+		check = invocation("FOLLOW_LOADED", value, p.lv, f.site(checkUse, readsPointer, read, ""), nullSite)
 	}
-	value = f.temporary(c, pointer, p.lv)
-	return value, invocation("FOLLOW_LOADED", value, p.lv, f.site(checkUse, readsPointer, pointer, ""), nullSite)
+	if read != pointer {
+		value = f.temporary(c, pointer, f.splice(pointer.Span, edit{read.Span, value}))
+	}
+	return value, check
+}
+
+// underCasts returns the pointer that plain casts make another of.
+func (f *function) underCasts(pointer *syntax.Expr) *syntax.Expr {
+	for pointer.Kind == syntax.Cast && pointer.X.Type.Kind == syntax.Pointer && pointer.Args == nil && f.leapsFrom[pointer] == "" {
+		pointer = pointer.X
+	}
+	return pointer
 }
 
 // checkValue checks what a place holds, before it is read or overwritten.

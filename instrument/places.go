@@ -217,21 +217,32 @@ func hasBound(array *syntax.Expr) bool {
 	return e == array || !proof.IsIndirect(e) || e.Whole() != nil && hasBound(e.X)
 }
 
-// follow starts a place at a pointer. An offset that is added on the spot counts as an index.
-func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Access) {
-	pointer, index, sign := e.X, e.Y, "+"
-	if sum := e.X; index == nil && sum.Kind == syntax.Binary && sum.Type.Kind == syntax.Pointer {
-		if pointer, index, sign = sum.X, sum.Y, sum.Op; !pointer.Type.IsAddress() {
-			pointer, index = index, pointer
+// route is the way from a pointer to the root of a place. An offset that is added on the spot counts as an index.
+type route struct {
+	pointer, index *syntax.Expr
+	sign           string
+	distance       distance
+}
+
+func (r *rewriter) routeTo(root *syntax.Expr, access *proof.Access) route {
+	way := route{pointer: root.X, index: root.Y, sign: "+"}
+	if sum := root.X; way.index == nil && sum.Kind == syntax.Binary && sum.Type.Kind == syntax.Pointer {
+		if way.pointer, way.index, way.sign = sum.X, sum.Y, sum.Op; !sum.X.Type.IsAddress() {
+			way.pointer, way.index = sum.Y, sum.X
 		}
 	}
+	if way.index != nil && (!access.Near || r.pooled) {
+		way.distance = distanceOf(way.index, way.sign, root.X.Type.Elem.Size, root.Kind == syntax.Index)
+	}
+	return way
+}
+
+// follow starts a place at a pointer.
+func (f *function) follow(c *code, p *place, e *syntax.Expr, access *proof.Access) {
+	way := f.routeTo(e, access)
+	pointer, index, sign := way.pointer, way.index, way.sign
 	carried, isCarried := f.boundsOfAccess(pointer)
-	if index != nil {
-		p.distance = distanceOf(index, sign, e.X.Type.Elem.Size, e.Kind == syntax.Index)
-	}
-	if access.Near && !f.pooled {
-		p.distance = near
-	}
+	p.distance = way.distance
 	p.punned = pointer.Kind == syntax.Cast && isRetyped(pointer)
 	if access.NonNull || !mayBeNull(pointer) || !f.enabled(finding.NullDereference, e) {
 		p.pointer = f.let(c, pointer, f.value(pointer))

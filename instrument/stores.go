@@ -160,7 +160,11 @@ func (f *function) checkStored(c *code, p *place, unset string) {
 	if p.Type.Kind == syntax.Float {
 		size = min(size, 8) // see marked
 	}
-	p.invoke(c, "BIST_STORED", unset, f.storedSite(size))
+	form := p.form()
+	if p.Type.IsInteger() && size <= 2 {
+		form = "STORED_" + strconv.FormatInt(8*size, 10)
+	}
+	c.invoke("BIST_STORED", form, p.at(), unset, f.storedSite(size))
 }
 
 // storedSite serves all stores of a size. Size 0 is a few bits.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bist/instrument"
@@ -78,10 +79,22 @@ func (j Job) Run(ctx context.Context) error {
 		return err
 	}
 	// Link-time optimization would hide the runtime's symbols from the linker until too late.
-	return Compiler(ctx, source, slices.Concat(secondPassFlags(source.Flags), []string{
+	return Compiler(ctx, source, slices.Concat(j.sparedPasses(), secondPassFlags(source.Flags), []string{
 		"-w", "-fno-lto", "-fdebug-prefix-map=" + dir + "=" + filepath.Dir(source.Path),
 		j.Stage, "-x", "c", path, "-o", j.Output,
 	}))
+}
+
+// sparedPasses turns off those of gcc's passes that find nothing to gain where each few instructions have an asm
+// statement or a probe between them. They would take a sixth of its time.
+func (j Job) sparedPasses() []string {
+	macros := j.Text.Unit.Predefined
+	version, _ := strconv.Atoi(macros["__GNUC__"].Body) // 4 for clang
+	if version < 9 || macros["__x86_64__"].Body == "" || j.Text.Output.Probes.Map.CoverageOnly {
+		return nil
+	}
+	return strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping
+		-fno-gcse -fno-rerun-cse-after-loop`)
 }
 
 // secondPassFlags returns the flags that still apply to text that has been preprocessed. -I reaches the assembler too.

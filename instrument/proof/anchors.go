@@ -36,9 +36,15 @@ func (t *keyTable) stepOf(operand *syntax.Expr, op string, constant *syntax.Expr
 	return size, wrapsWell && size >= 0 && size <= mostSteps
 }
 
-// anchorOf returns the anchor that an element lies beside, and how many elements away. It may return nil.
+// anchorOf returns the anchor that a place's element lies beside, and how many elements away. It may return nil.
 func (t *keyTable) anchorOf(place *syntax.Expr, pointer *key) (*anchor, int64) {
-	if elem := place.Type; place.Kind != syntax.Index || place.Whole() != nil || !elem.IsScalar() || elem.Volatile || elem.Atomic {
+	if part := place.Type; part.Volatile || part.Atomic || part.Kind == syntax.Opaque {
+		return nil, 0 // it is not checked for markers
+	}
+	for place.Kind == syntax.Member && place.Op == "." {
+		place = place.X
+	}
+	if place.Kind != syntax.Index || place.Whole() != nil || place.Type.Size <= 0 {
 		return nil, 0
 	}
 	base, offset := place.Y, int64(0)
@@ -121,6 +127,6 @@ func (a *analysis) move(e *event) {
 
 func (a *analysis) accessBeside(e *event) {
 	distance := e.anchor.distance(a.holds)
-	e.Near = distance <= mostSteps && (distance+e.steps)*e.typ.Size <= NarrowestGuard
+	e.Near = distance <= mostSteps && (distance+e.steps)*e.place.Root().Type.Size <= NarrowestGuard
 	e.anchor.establish(a.checked, e.steps)
 }

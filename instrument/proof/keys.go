@@ -96,7 +96,7 @@ func (t *keyTable) variable(s *syntax.Symbol) *key {
 	return k
 }
 
-// keyOf returns an expression's key, or nil if it has side effects or is not worth following.
+// keyOf returns an expression's key, or nil if it has other side effects than ++x, or is not worth following.
 func (t *keyTable) keyOf(e *syntax.Expr) *key {
 	switch {
 	case e.IsConst:
@@ -105,6 +105,8 @@ func (t *keyTable) keyOf(e *syntax.Expr) *key {
 		return nil
 	case e.Kind == syntax.Name:
 		return t.variable(e.Symbol)
+	case e.Kind == syntax.IncDec && !e.Postfix:
+		return t.keyOf(e.X) // its change has been seen by now
 	case e.Kind != syntax.Member && e.Kind != syntax.Index && e.Kind != syntax.Deref &&
 		e.Kind != syntax.Cast && e.Kind != syntax.Address && e.Kind != syntax.Binary:
 		return nil

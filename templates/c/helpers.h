@@ -20,7 +20,6 @@ BIST_INLINE unsigned bist_element(const void *string, size_t width, size_t i) {
 
 BIST_INLINE bool bist_is_digit(unsigned c) { return c - '0' < 10; }
 BIST_INLINE bool bist_is_space(unsigned c) { return c == ' ' || c - '\t' < 5; }
-BIST_INLINE bool bist_is_marker(unsigned char c) { return (c | 1) == BIST_UNSET_BYTE; }
 BIST_INLINE bool bist_is_read_only(const void *p) { return (uintptr_t)p - bist_read_only_start < bist_read_only_size; }
 
 /* ---- quick ways past the object table ----
@@ -29,10 +28,6 @@ BIST_INLINE bool bist_is_read_only(const void *p) { return (uintptr_t)p - bist_r
  * asking. Where these say no, the table decides. */
 
 #define BIST_QUICK_BYTES 128
-#define BIST_SMALLEST_PAGE 4096
-
-/* Their blocks have no guards. */
-BIST_INLINE bool bist_pools_in_use(void) { return bist_world && bist_world->pools; }
 
 BIST_INLINE bool bist_may_look(const struct bist_bounds *member, const void *p, size_t size) {
     return size - 1 < BIST_QUICK_BYTES && (uintptr_t)p >= BIST_SMALLEST_PAGE && !bist_pools_in_use() &&

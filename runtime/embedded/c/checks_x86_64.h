@@ -52,9 +52,9 @@
 /* Null and the markers have no reach, so a pointer is vetted only where its reach falls short. A scalar that starts
  * within reach ends within the guard, so the index or offset that its access needs anyway will do. */
 #define BIST_REACHING(vetting, p, count, scale, tail, site)                                                                              \
-    BIST_ASM("cmp %c[row](%[r],%[e],4),%k[b];" BIST_COLD("jae", BIST_VET_##vetting BIST_STUB_TO("bist_trap_reach", "shlq %[z],8(%%rsp);addq %[t],8(%%rsp);mov %[a]", "%[b]", site)) \
+    BIST_ASM("cmp %c[row](%[r]),%k[b];" BIST_COLD("jae", BIST_VET_##vetting BIST_STUB_TO("bist_trap_reach", "shlq %[z],8(%%rsp);addq %[t],8(%%rsp);mov %[a]", "%[b]", site)) \
              : : [a] "r"(p), [b] "r"(count), [z] "i"(scale), [t] "i"(tail),                                                       \
-                 [r] "r"(bist_ahead), [row] "i"((scale) * sizeof *bist_ahead), [e] "r"(BIST_REACH_OF(p)) BIST_FOR_##vetting)
+                 [r] "r"(&bist_ahead[0][BIST_REACH_OF(p)]), [row] "i"((scale) * sizeof *bist_ahead) BIST_FOR_##vetting)
 #define BIST_TAIL(lv) (sizeof lv > 8 ? 0 : sizeof lv - 1)
 #define BIST_AHEAD(vetting, p, lv, site) BIST_REACHING(vetting, p, BIST_LAST_OFFSET(p, lv) - BIST_TAIL(lv), 0, BIST_TAIL(lv), site)
 #define BIST_AHEAD_IN(vetting, p, i, site) BIST_REACHING(vetting, p, (bist_word)i, sizeof *p / 2 - sizeof *p / 8, sizeof *p - 1, site)
@@ -124,6 +124,11 @@
 #define BIST_TEST_16 "lea 0x600(%q[v]),%%r11d;test $0xFE00,%%r11d;je"
 #define BIST_TEST_32 "lea 0x6000000(%q[v]),%%r11d;test $0xFE000000,%%r11d;je"
 #define BIST_TEST_MEMORY "movzbl %[v],%%r11d;or $1,%%r11d;cmp $0xFB,%%r11d;je"
+/* A store need only look for the one marker. */
+#define BIST_TEST_STORED_8 "cmp $0xFB,%b[v];je"
+#define BIST_TEST_STORED_16 "lea 0x500(%q[v]),%%r11d;test $0xFF00,%%r11d;je"
+#define BIST_SIFT_STORED_8
+#define BIST_SIFT_STORED_16
 #define BIST_SIFT_16
 #define BIST_SIFT_32
 #define BIST_SIFT_MEMORY
@@ -135,6 +140,8 @@
 #define BIST_NEEDS_I64 BIST_NEEDS_U32
 #define BIST_NEEDS_POINTER BIST_NEEDS_U32
 #define BIST_NEEDS_16(widen, lv) [v] "r"(widen lv) : "r11"
+#define BIST_NEEDS_STORED_8 BIST_NEEDS_U32
+#define BIST_NEEDS_STORED_16 BIST_NEEDS_16
 #define BIST_NEEDS_32 BIST_NEEDS_16
 #define BIST_NEEDS_MEMORY(widen, lv) [v] "m"(BIST_LAST(lv)) : "r11"
 #define BIST_LOOK(form, at, site, more) BIST_COLD(BIST_TEST_##form, BIST_SIFT_##form BIST_STUB_AT(at, site) more)

@@ -7,7 +7,7 @@
  * Later processes of the program add to the same file. Those that run at the same time would fight over its cache
  * lines, so each takes a numbered lane of its own by flock, which the mapping holds after the file is closed. The lock
  * is only for speed: every step below may be taken by many processes at once. */
-#include "runtime.h"
+#include "objects.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -144,9 +144,13 @@ static void coverage_map_file(const char *data_dir) {
     close(fd);
 }
 
-void bist_set_flag(const char *unit_id, size_t flag) {
-    for (const struct coverage_unit *unit = __start_bist_units; unit < __stop_bist_units; unit++)
-        if (strcmp(unit->id, unit_id) == 0) unit->flags[flag] = 1;
+/* It may not call strcmp, which uses vector registers. */
+BIST_LEAN void bist_set_flag(const char *unit_id, size_t flag) {
+    for (const struct coverage_unit *unit = __start_bist_units; unit < __stop_bist_units; unit++) {
+        size_t same = 0;
+        while (unit_id[same] && unit_id[same] == unit->id[same]) same++;
+        if (unit_id[same] == unit->id[same]) unit->flags[flag] = 1;
+    }
 }
 
 BIST_AT_START __attribute__((visibility("hidden"))) void bist_coverage_start(void) {

@@ -33,6 +33,7 @@
         (node)->link = __atomic_load_n(head, __ATOMIC_RELAXED);                                           \
     } while (!__atomic_compare_exchange_n(head, &(node)->link, node, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 
+#define BIST_SMALLEST_PAGE 4096
 #define BIST_GRANULE ((size_t)1 << 16)
 #define BIST_SPAN_LEAD 64
 #define BIST_LARGE ((size_t)256 << 10) /* anything larger has a span of its own */
@@ -148,6 +149,11 @@ struct bist_object {
     const struct bist_global *global;
 };
 
+BIST_LEAN BIST_INLINE bool bist_is_marker(unsigned char c) { return (c | 1) == BIST_UNSET_BYTE; }
+
+/* Their blocks have no guards. */
+BIST_LEAN BIST_INLINE bool bist_pools_in_use(void) { return bist_world && bist_world->pools; }
+
 BIST_LEAN BIST_INLINE bool bist_may_follow(uintptr_t pointer) {
 #if defined __x86_64__ && defined __LP64__
     return (intptr_t)pointer > 0;
@@ -197,7 +203,7 @@ BIST_LEAN BIST_INLINE bool bist_find_host(const volatile void *p, struct bist_ob
 BIST_LEAN struct bist_span *bist_pooled_at(const volatile void *p);
 
 BIST_LEAN BIST_INLINE bool bist_find_pooled(const volatile void *p, struct bist_object *object) {
-    struct bist_span *block = BIST_UNLIKELY(bist_world && bist_world->pools) ? bist_pooled_at(p) : NULL;
+    struct bist_span *block = BIST_UNLIKELY(bist_pools_in_use()) ? bist_pooled_at(p) : NULL;
     if (block)
         *object = bist_slot_object(block, 0);
     return block;
@@ -301,6 +307,9 @@ void bist_heap_free(void *block);
 size_t bist_heap_size(void *block);
 void bist_report_bad_free(const char *block, const struct bist_object *object) __attribute__((cold));
 
+/* ---- coverage.c ---- */
+BIST_LEAN void bist_set_flag(const char *unit_id, size_t flag);
+
 /* ---- modules.c ---- */
 extern uintptr_t bist_read_only_start, bist_read_only_size, bist_read_only_limit;
 void bist_register_module(void) BIST_AT_START;
@@ -353,7 +362,7 @@ enum bist_read_trait {
 #define BIST_TRAIT_DIRECT 'd'    /* the callee is a checked function of the same unit */
 
 bool bist_rule_is_off(bist_site site, enum bist_rule rule);
-void bist_note_reached(bist_site site);
+BIST_LEAN void bist_note_reached(bist_site site);
 bist_site bist_related(bist_site site); /* a variable's declaration, or the use that a copy is sure to reach */
 const char *bist_detail(bist_site site); /* the text that follows the expression: a type or an array's name */
 
@@ -368,6 +377,7 @@ void bist_name_object(const struct bist_object *object, char *text, size_t size)
 uintptr_t bist_depth_of_call(void);
 uintptr_t bist_depth_at(bist_site site);
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site);
+BIST_LEAN void bist_note_near_miss(bist_site site);
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size);
 BIST_LEAN void bist_note_copy(const char *to, size_t size, uintptr_t origin);
 bool bist_take_offer(void *p);

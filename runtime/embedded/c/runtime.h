@@ -17,10 +17,6 @@
 /* ...or after its destructors, while findings can still be made. */
 #define BIST_AT_END __attribute__((destructor(102)))
 
-/* ---- coverage.c ---- */
-
-void bist_set_flag(const char *unit_id, size_t flag);
-
 /* ---- sites.c: places in the user's code ---- */
 
 /* A site is a pointer into the text that describes its unit's places. */

@@ -12,11 +12,11 @@
 
 enum site_number { SITE_SELF, SITE_LINE, SITE_COLUMN, SITE_FILE, SITE_FUNCTION, SITE_RELATED, SITE_RULES_OFF, SITE_FLAG };
 
-static int argument_count_at(bist_site site) { return site ? (unsigned char)site[2] - '0' : 0; }
+BIST_LEAN static int argument_count_at(bist_site site) { return site ? (unsigned char)site[2] - '0' : 0; }
 
-static const char *numbers_of(bist_site site) { return site + 3 + 4 * argument_count_at(site); }
+BIST_LEAN static const char *numbers_of(bist_site site) { return site + 3 + 4 * argument_count_at(site); }
 
-static unsigned long site_number(bist_site site, enum site_number which) {
+BIST_LEAN static unsigned long site_number(bist_site site, enum site_number which) {
     unsigned long value = 0;
     unsigned field = 0;
     for (const char *c = numbers_of(site); *c && field <= which; c++)
@@ -47,7 +47,7 @@ bool bist_describe(bist_site site, struct bist_place *place) {
 
 bool bist_rule_is_off(bist_site site, enum bist_rule rule) { return site_number(site, SITE_RULES_OFF) >> rule & 1; }
 
-void bist_note_reached(bist_site site) {
+BIST_LEAN void bist_note_reached(bist_site site) {
     if (site_number(site, SITE_FLAG))
         bist_set_flag(site - site_number(site, SITE_SELF), site_number(site, SITE_FLAG) - 1);
 }

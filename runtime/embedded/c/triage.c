@@ -97,10 +97,21 @@ BIST_LEAN BIST_INLINE void note_bias(uintptr_t pointer, intptr_t offset) {
         ((struct bist_global *)object.global)->flags |= BIST_BIASED_GLOBAL;
 }
 
+/* Guards and unset values are runs of markers, so one that stands alone is real data. */
+BIST_LEAN BIST_INLINE bool is_lone_marker(const char *p) {
+    return (uintptr_t)p % BIST_SMALLEST_PAGE - 1 < BIST_SMALLEST_PAGE - 2 && !bist_is_marker((unsigned char)p[-1]) &&
+           !bist_is_marker((unsigned char)p[1]) && !bist_pools_in_use();
+}
+
 BIST_LEAN BIST_INLINE enum verdict triage_access(bist_site site, const char *p, size_t size) {
     struct bist_object object;
     if (*site == BIST_CHECK_WRITE && (uintptr_t)p - bist_read_only_start < bist_read_only_size)
         return VERDICT_FAULT;
+    if (size <= 8 && site[1] != BIST_READS_BOOL && is_lone_marker(p + size - 1)) {
+        if (size > 1)
+            bist_note_near_miss(site);
+        return VERDICT_NO;
+    }
     if (!bist_find(p, &object))
         return VERDICT_NO;
     if (bist_room_in(&object, p) < size)
@@ -126,6 +137,8 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     case BIST_CHECK_COPY:
         return triage_access(site, (const char *)first, second);
     case BIST_CHECK_REACH:
+        if (!bist_span_at((const char *)first))
+            bist_note_reached(site); /* the pointer may be wild */
         return !first || !bist_may_follow(first + second) ? VERDICT_FAULT : triage_reach(first, (intptr_t)second);
     case BIST_CHECK_LEAP:
         /* The end of an object is still in it. */

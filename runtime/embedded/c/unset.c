@@ -32,26 +32,34 @@ BIST_LEAN BIST_INLINE bool in_sure_run(const struct bist_object *object, const c
            markers_from(p + room - tail, tail) == tail;
 }
 
-BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site) {
+BIST_LEAN BIST_INLINE bool is_noisy(bist_site site) {
     size_t hash = (uintptr_t)site / 4 % NOISY_SITES;
-    unsigned char bit = (unsigned char)(1 << hash % 8), *noisy = &noisy_sites[hash / 8];
+    return site && noisy_sites[hash / 8] >> hash % 8 & 1;
+}
+
+BIST_LEAN void bist_note_near_miss(bist_site site) {
+    size_t hash = (uintptr_t)site / 4 % NOISY_SITES;
+    if (site && !is_noisy(site))
+        noisy_sites[hash / 8] |= (unsigned char)(1 << hash % 8);
+}
+
+BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site) {
     int trait = site ? site[1] : BIST_READS_PUNNED;
     if (markers_from(p, size) < size) {
-        if (site && !(*noisy & bit))
-            *noisy |= bit;
+        bist_note_near_miss(site);
         return false;
     }
     if (!object->slot || object->slot->flags & BIST_NOISY)
         return false;
     unsigned flags = object->slot->flags;
-    bool alone = !(site && *noisy & bit) && !((uintptr_t)p & (size < 4 ? size - 1 : 3));
+    bool alone = !is_noisy(site) && !((uintptr_t)p & (size < 4 ? size - 1 : 3));
     if (trait == BIST_READS_BOOL)
         return true;
     if (size <= 2)
         return !(flags & BIST_ANY_NOISE) && (in_sure_run(object, p) || (size == 2 && alone && trait != BIST_READS_PUNNED));
     if (flags & BIST_EXPOSED)
         return alone && (trait == BIST_READS_NUMBER || trait == BIST_READS_POINTER);
-    return alone || (!(*noisy & bit) && in_sure_run(object, p));
+    return alone || (!is_noisy(site) && in_sure_run(object, p));
 }
 
 /* Real data was written. At its edges, a marker may join those beside it. */
