@@ -69,9 +69,11 @@ struct bist_span *bist_new_large(enum bist_kind kind, size_t size, size_t spare,
     /* A block of a few huge pages is most likely used in full; a vast one may be sparse, and a growing one will move. */
     bool huge = !spare && size >= HUGE_PAGE && size <= 32 * HUGE_PAGE;
     size_t boundary = huge ? HUGE_PAGE : BIST_GRANULE;
+    if (huge && bytes % HUGE_PAGE > HUGE_PAGE / 2)
+        bytes += HUGE_PAGE - bytes % HUGE_PAGE;
     char *base = bist_map_aligned(bytes, alignment > boundary ? alignment : boundary);
     if (base && huge)
-        bist_prefer_huge_pages(base, lead + size);
+        bist_prefer_huge_pages(base, bytes);
     struct bist_span *span = base ? large_record() : NULL;
     if (!span)
         return NULL;
