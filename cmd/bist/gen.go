@@ -33,10 +33,10 @@ func newGenCommand() *cobra.Command {
 		Short: "Generate tests for the branches that no run has taken, and for faults",
 		Long: `Generate tests for the branches that no run has taken, and for faults.
 
-bist makes a harness from the types, searches for inputs, and adds the fewest that it needs to one C file for each
-source. It never changes a test that is there. Each fault gets a test in the folder "faults", and makes the exit
-status 1. The code runs behind guards: it cannot write outside a scratch folder, start programs, signal other
-processes or use the network. Ctrl-C keeps what was found.`,
+bist makes a harness from the types, searches for inputs, and adds to one C file for each source the fewest that take
+the branches and would notice a small change to the code. It never changes a test that is there. Each fault gets a test
+in the folder "faults", and makes the exit status 1. The code runs behind guards: it cannot write outside a scratch
+folder, start programs, signal other processes or use the network. Ctrl-C keeps what was found.`,
 		Example: `  bist gen src/
   bist gen parser.c --function parse_line --time 30s
   bist gen parser.c --seed 7 --runs 500000 --jobs 2`,

@@ -62,6 +62,7 @@ const (
 	Scanned
 	Counting
 	Status
+	Coded
 )
 
 // Shape describes the values of a parameter, a member or an element.
@@ -103,6 +104,8 @@ var (
 	lengthName = regexp.MustCompile(`(?i)len|size|count|cnt|^n$|^n_|^num|^nb|^n(elem|memb|items|bytes)|^sz|sz$|bytes$|^cap|capacity|^avail|^argc$|^max$`)
 	pathName   = regexp.MustCompile(`(?i)^(path|file|file_?name|fname|file_?path|path_?name)$`)
 	statusName = regexp.MustCompile(`(?i)err|status`)
+	codeName   = regexp.MustCompile(`(?i)^(err(or)?_?(no|num|code)?|status|code|op|token|cookie|handle)$`)
+	sizeType   = regexp.MustCompile(`(size|len|off(set|32|64)?)_t$`)
 	backLink   = regexp.MustCompile(`(?i)prev|parent|back|tail|last|owner`)
 )
 
@@ -306,8 +309,11 @@ func (h *Harness) number(s slot) *Shape {
 	if t.Signed {
 		shape.Flags = Signed
 	}
-	if t.Signed && lengthName.MatchString(s.name) && len(s.name) > 1 {
+	if t.Signed && (lengthName.MatchString(s.name) && len(s.name) > 1 || sizeType.MatchString(t.Typedef)) {
 		shape.Flags |= Counting
+	}
+	if codeName.MatchString(s.name) && !s.use.compared && bounds[0] == nil && t.Enumerators == nil {
+		shape.Flags |= Coded
 	}
 	if len(t.Enumerators) > 0 && bounds[0] == nil {
 		shape.Flags, shape.Values = shape.Flags|Listed, each(t.Enumerators, func(e syntax.Enumerator) uint64 { return uint64(e.Value) })

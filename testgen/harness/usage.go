@@ -16,6 +16,7 @@ type usage struct {
 	asString, asPath          bool
 	indexedByParameter        bool
 	bounds                    bool // an integer that limits a loop or a library call
+	compared                  bool
 	castTo                    *syntax.Type
 	constants                 []*syntax.Expr // that it is compared with
 }
@@ -96,6 +97,7 @@ func (p *Project) inherit(f *syntax.Function) {
 		u.nullTolerated = u.nullTolerated || v.nullTolerated && !u.dereferenced
 		u.walked, u.read, u.written, u.freed = u.walked || v.walked, u.read || v.read, u.written || v.written, u.freed || v.freed
 		u.asString, u.asPath, u.bounds = u.asString || v.asString, u.asPath || v.asPath, u.bounds || v.bounds
+		u.compared = u.compared || v.compared
 		u.indexedByParameter = u.indexedByParameter || v.indexedByParameter && len(f.Params) > 1
 		if u.castTo == nil && p.facts[callee].unit == p.facts[f].unit {
 			u.castTo = v.castTo
@@ -232,6 +234,7 @@ func (r *reader) statement(s *syntax.Stmt) bool {
 	case syntax.If:
 		r.tested(s.X)
 	case syntax.Switch:
+		r.of(s.X).compared = true
 		for _, label := range s.List {
 			if label.Kind == syntax.Case {
 				r.of(s.X).constants = append(r.of(s.X).constants, label.Low)
@@ -284,6 +287,9 @@ func (r *reader) binary(e *syntax.Expr) {
 		if offset := r.of(e.Y); slices.Contains(r.params, offset) {
 			offset.bounds, r.of(e.X).indexedByParameter = true, true
 		}
+	}
+	if e.IsComparison() {
+		r.of(e.X).compared, r.of(e.Y).compared = true, true
 	}
 	if constant := e.Y; e.IsComparison() && (constant.IsConst || constant.Kind == syntax.FloatConst) {
 		r.of(e.X).constants = append(r.of(e.X).constants, constant)

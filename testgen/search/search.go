@@ -241,8 +241,11 @@ func (s *searcher) gather() {
 				kept = append(kept, r)
 			}
 		}
-		if corpus = append(corpus, kept...); e.finished == 0 {
+		// A job that was stopped may not have replayed all that it was given.
+		if corpus = append(corpus, kept...); e.finished == 0 || atomic.LoadUint64(&e.stop) != 0 {
 			corpus = append(corpus, s.corpus...)
+		}
+		if e.finished == 0 {
 			s.crashes++
 		}
 	}

@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -63,6 +64,9 @@ func (r *Result) read(line string) {
 	} else if text, ok := strings.CutPrefix(line, "# ended: "); ok {
 		r.Ending = text
 	} else if text, ok := strings.CutPrefix(line, "# | "); ok {
+		if place, rest, isFinding := strings.Cut(text, ":"); isFinding && strings.Contains(place, "/../") && !strings.Contains(place, " ") {
+			text = filepath.Clean(place) + ":" + rest // a test includes its source by such a path
+		}
 		r.Stderr += text + "\n"
 	}
 }

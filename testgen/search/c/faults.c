@@ -46,12 +46,27 @@ static bool may_index_wildly(const struct input *input) {
     return false;
 }
 
+/* Whether a hang or a bad index goes away with another value of a code. */
+static bool needs_made_up_code(const struct input *input) {
+    static struct input copy;
+    if (sought_ending == FAULTED ? !strstr(fault.text, "\nindex ") : sought_ending != EXHAUSTED)
+        return false;
+    for (unsigned i = 0; i < input->count; i++)
+        for (uint64_t code = 0; shape_of(&input->nodes[i])->flags & BIST_CODED && code < 2; code++) {
+            copy_input(&copy, input);
+            copy.nodes[i].value = code;
+            if (run(&copy) == PASSED)
+                return true;
+        }
+    return false;
+}
+
 static bool survives_scrutiny(struct input *input) {
     static struct input copy;
     enum ending how = sought_ending;
     if (is_doubtful(input, how == FAULTED && fault.on_null) || ((how == OVERFLOWED || how == OVERGROWN) && has_large_number(input)))
         return false;
-    if (how == FAULTED && may_index_wildly(input))
+    if ((how == FAULTED && may_index_wildly(input)) || needs_made_up_code(input))
         return false;
     copy_input(&copy, input);
     padding = AMPLE_PADDING;

@@ -1,6 +1,7 @@
 /* Spending the time: boundary values first, then by turns the solver, changes to kept inputs, and new inputs. */
 
 #define WORK_PER_PICK 50000
+#define QUICK_FUEL 5000
 #define RUNS_AFTER_ALL 30000
 
 static struct input parent, child;
@@ -72,14 +73,16 @@ static void vary(unsigned entry) {
     }
 }
 
-/* A missed outcome that some run has come near: by what lies behind it, and by how seldom it has been tried. */
+/* A missed outcome that some run has come near: by what lies behind it, by how seldom it has been tried, and by how
+ * quickly its nearest input runs. */
 static int pick_goal(bool for_solver) {
     int chosen = -1;
     for (unsigned slot = 0, total = 0; slot < SLOTS; slot++) {
         if (!champions[slot] || !is_missed(slot))
             continue;
         unsigned tried = MIN(exchange->slots[slot].attempts, 1000) + 1, worth = exchange->slots[slot].weight;
-        unsigned weight = 1 + (for_solver ? worth * 256 / (tried * tried) : worth * MIN(worth, 8) * 8 / MIN(tried, 3));
+        unsigned slowness = 1 + entries[champions[slot]].fuel / QUICK_FUEL;
+        unsigned weight = 1 + (for_solver ? worth * 256 / (tried * tried) : worth * MIN(worth, 8) * 8 / MIN(tried, 3)) * 8 / slowness;
         if (below(total += weight) < weight)
             chosen = (int)slot;
     }

@@ -36,6 +36,7 @@ enum bist_shape_flags {
     BIST_SCANNED = 1 << 14,   /* scanf reads it */
     BIST_COUNTING = 1 << 15,  /* its name says that it is not negative */
     BIST_STATUS = 1 << 16,    /* it leads to where the function leaves an error code */
+    BIST_CODED = 1 << 17,     /* a code or token that nothing tests, so callers must pass one that the code gave them */
 };
 
 struct bist_shape {
