@@ -46,10 +46,10 @@ static bool may_index_wildly(const struct input *input) {
     return false;
 }
 
-/* Whether a hang or a bad index goes away with another value of a code. */
+/* Whether a hang, an overflow or a bad index goes away with another value of a code. */
 static bool needs_made_up_code(const struct input *input) {
     static struct input copy;
-    if (sought_ending == FAULTED ? !strstr(fault.text, "\nindex ") : sought_ending != EXHAUSTED)
+    if (sought_ending == FAULTED ? !strstr(fault.text, "\nindex ") && strncmp(fault.text, "signed-overflow", 15) : sought_ending != EXHAUSTED)
         return false;
     for (unsigned i = 0; i < input->count; i++)
         for (uint64_t code = 0; shape_of(&input->nodes[i])->flags & BIST_CODED && code < 2; code++) {
