@@ -456,3 +456,30 @@ void sum_leaps_into_a_library_call(int bad) {
     for (int i = 0; i < 40; i++)
         free(blocks[i]);
 }
+
+// case long_local_is_fresh_each_time uninitialized
+static void use_long_local(int size, int written, int read) {
+    int a[size];
+    for (int i = 0; i < written; i++)
+        a[i] = i;
+    keep(a);
+    use(a[read]); // <-
+}
+void long_local_is_fresh_each_time(int bad) {
+    for (int i = 0; i < 40; i++)
+        use_long_local(9000 + i % 3 * 100, 9000, 8999);
+    use_long_local(9100, 5000, 4999 + bad);
+}
+
+// case long_local_keeps_its_guard out-of-bounds
+static void walk_long_local(int size, int steps) {
+    char a[size], *p = a;
+    while (steps--)
+        *p++ = 1; // <-
+    keep(a);
+}
+void long_local_keeps_its_guard(int bad) {
+    for (int i = 0; i < 40; i++)
+        walk_long_local(20000, 10);
+    walk_long_local(19000, 19000 + bad);
+}

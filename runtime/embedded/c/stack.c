@@ -11,8 +11,34 @@
 #define FIRST_LAP_BYTES 4096 /* a short ring stays in the cache */
 #define FIRST_LAP_SLOTS 4
 
+/* Most of a long array goes unused, call after call. It keeps the unset marker from one life to the next, and only the
+ * used part at its start, and its end, are filled each time. */
+#define LONG_LOCAL 8192
+#define UNUSED_RUN 1024
+
+static __attribute__((noinline)) void fill_used_part(char *start, int marker, size_t size) {
+    size_t used = UNUSED_RUN;
+    while (used + UNUSED_RUN < size && ((unsigned char)start[used] != BIST_UNSET_BYTE || memcmp(start + used, start + used + 1, UNUSED_RUN - 1)))
+        used += UNUSED_RUN;
+    memset(start, marker, used);
+    memset(start + size - UNUSED_RUN, marker, UNUSED_RUN);
+}
+
+/* Fills a new object, in a slot whose last one was at `old` and of `old_size`. */
+static void freshen_slot(char *object, size_t size, char *old, size_t old_size) {
+    size_t shared = old == object && size > LONG_LOCAL && old_size > LONG_LOCAL ? size < old_size ? size : old_size : 0;
+    if (old_size > LONG_LOCAL)
+        memset(old + shared, BIST_GUARD_BYTE, old_size - shared);
+    if (shared)
+        fill_used_part(object, BIST_UNSET_BYTE, shared);
+    bist_fill(object + shared, BIST_UNSET_BYTE, size - shared);
+}
+
 BIST_INLINE void end_life(struct bist_slot *slot, char *start, size_t size) {
-    bist_fill(start, BIST_GUARD_BYTE, size);
+    if (size > LONG_LOCAL)
+        fill_used_part(start, BIST_GUARD_BYTE, size);
+    else
+        bist_fill(start, BIST_GUARD_BYTE, size);
     __atomic_store_n(&slot->state, BIST_DEAD, __ATOMIC_RELEASE);
 }
 
@@ -141,8 +167,9 @@ static __attribute__((noinline)) char *enter_anyhow(struct bist_calls *calls, ch
         return enter_large(handle, size, alignment, site);
     unsigned size_class = bist_class_of(size + padding);
     struct bist_slot *slot = ready_slot(calls, size_class) ?: search_ring(size_class);
+    size_t old_lead = (size_t)slot->lead * 16, old_size = slot->state == BIST_DEAD ? bist_stride_of(size_class) - old_lead - slot->slack : 0;
     char *object = take_slot(calls, slot, size_class, -(uintptr_t)slot->next & (alignment - 1), size);
-    bist_fill(object, BIST_UNSET_BYTE, size);
+    freshen_slot(object, size, slot->next + old_lead, old_size);
     handle[2] = object + size;
     return hold(handle, slot, object, site);
 }
