@@ -5,6 +5,7 @@
 package wrapper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"bist/instrument/runtimelib"
 	"bist/instrument/testmode"
@@ -203,11 +205,15 @@ func (c *call) run(ctx context.Context, arguments []string) error {
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := command.Run()
-	if ctx.Err() != nil {
-		return ctx.Err()
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	if failed && exit.Exited() {
+		err = Status(exit.ExitCode())
+	} else if failed {
+		// Ctrl-C can end the compiler before bist has heard of it.
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
 	}
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed && exit.Exited() {
-		return Status(exit.ExitCode())
-	}
-	return err
+	return cmp.Or(ctx.Err(), err)
 }

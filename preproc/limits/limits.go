@@ -67,8 +67,8 @@ func Capped(compiler []string) []string {
 // CheckRoom refuses a text of about so many tokens if a cap on this process's memory leaves no room for them: Go
 // cannot recover from running out.
 func CheckRoom(path string, tokens int) error {
-	const bytesPerToken = 130
-	for resource, taken := range map[int]uint64{syscall.RLIMIT_AS: 1200 << 20, syscall.RLIMIT_DATA: 200 << 20} {
+	const bytesPerToken = 150
+	for resource, taken := range map[int]uint64{syscall.RLIMIT_AS: 1600 << 20, syscall.RLIMIT_DATA: 200 << 20} {
 		var limit syscall.Rlimit
 		if need := uint64(tokens) * bytesPerToken; need > 100<<20 && syscall.Getrlimit(resource, &limit) == nil && taken+need > limit.Cur {
 			return &Error{path, fmt.Sprintf("reading it takes about %d MB of memory, and ulimit allows %d MB", (taken+need)>>20, limit.Cur>>20)}
