@@ -87,10 +87,7 @@ func (w *caseWriter) checkGlobals(calls []*search.Node) {
 	}
 	globals := w.Assigns(functions)
 	for _, s := range globals[:min(len(globals), mostGlobals)] {
-		for _, statement := range w.check(s.Type, s.Name) {
-			statement.Blank = map[bool]string{true: `"[]"`, false: `"{}"`}[s.Type.Kind == syntax.Array]
-			w.Statements = append(w.Statements, statement)
-		}
+		w.Statements = append(w.Statements, w.check(s.Type, s.Name)...)
 	}
 }
 
