@@ -45,16 +45,22 @@ func (f *function) boundsOf(s source) (bounds, bool) {
 	return bounds{}, false
 }
 
-// capturing makes an array that is being rewritten leave its bounds, if they are wanted.
+// capturing makes an array that is being rewritten leave its bounds, or where a leap starts, if those are wanted.
 func (f *function) capturing(array *syntax.Expr, text string) string {
 	b, wanted := f.captures[array]
-	if !wanted {
+	from := f.leapsFrom[array]
+	if array.Type.Kind != syntax.Array || !wanted && from == "" {
 		return text
 	}
 	var c code
 	pointer := f.name("t")
 	c.add("BIST_LET ", pointer, " = &", text)
-	c.add(b.start, " = (bist_word)", pointer, ", ", b.size, " = sizeof *", pointer)
+	if wanted {
+		c.add(b.start, " = (bist_word)", pointer, ", ", b.size, " = sizeof *", pointer)
+	}
+	if from != "" {
+		c.add(from, " = (bist_word)", pointer)
+	}
 	return "(*" + c.yield(pointer) + ")"
 }
 

@@ -100,13 +100,13 @@ func (f *function) noteLeapFrom(pointer *syntax.Expr) string {
 		return "(bist_word)" + f.variable(pointer.Symbol)
 	}
 	f.leapsFrom[pointer] = f.name("from")
-	f.prologue.add("bist_word ", f.leapsFrom[pointer])
+	f.prologue.add("bist_word ", f.leapsFrom[pointer], " = 0")
 	return f.leapsFrom[pointer]
 }
 
 func (f *function) notingLeap(e *syntax.Expr, text string) string {
 	from, wanted := f.leapsFrom[e]
-	if !wanted {
+	if !wanted || e.Type.Kind == syntax.Array { // see capturing
 		return text
 	}
 	var c code

@@ -542,3 +542,25 @@ void checked_and_unchecked_callees_share_a_pointer(int bad) {
         free(p);
     }
 }
+
+// case sums_start_at_any_array
+static struct { unsigned char before[300], out[600]; int n; } source = {.n = 500};
+static unsigned char rows[3][600];
+static void sum_into_arrays(int n) {
+    unsigned char copy[8], *member = &source.out[n], *row = &rows[1][n];
+    const char *text = &"literal"[n % 7];
+    memcpy(copy, &source.out[source.n - n], sizeof copy);
+    memcpy(copy, &rows[2][n], sizeof copy);
+    use(*member + *row + *text + copy[0]);
+}
+static void litter_the_stack(void *block) {
+    void *volatile words[64];
+    for (int i = 0; i < 64; i++)
+        words[i] = block;
+}
+void sums_start_at_any_array(int bad) {
+    void *block = malloc(8);
+    litter_the_stack(block);
+    sum_into_arrays(opaque(400));
+    free(block);
+}
