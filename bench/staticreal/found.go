@@ -11,7 +11,7 @@ import (
 )
 
 // A file of more lines than this takes each analyser minutes, so they get its faulty functions a batch at a time.
-const longFile, batch = 20000, 10
+const longFile = 20000
 
 // countFound plants the faults and prints how many each tool reports.
 func (c *copyOf) countFound() {
@@ -71,7 +71,7 @@ func (t *trial) tryFile(source string, bodies []body, faults []deletion) {
 	if text := t.without(source, faults); t.peer.quick || bytes.Count(text, []byte("\n")) <= longFile {
 		missed, _ = t.try(source, text, faults)
 	} else {
-		for some := range slices.Chunk(faults, batch) {
+		for some := range slices.Chunk(faults, t.peer.batch) {
 			var names []string
 			for _, f := range some {
 				names = append(names, f.Function)

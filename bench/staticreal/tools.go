@@ -15,15 +15,17 @@ type peer struct {
 	name, command string
 	// quick marks one that needs no limit.
 	quick bool
+	// batch is the number of a long file's functions that it gets at once. gcc's analyser says nothing if it is stopped.
+	batch int
 }
 
 var (
-	fanalyzer = peer{name: "fanalyzer", command: "gcc -Wall -fanalyzer -S -o /dev/null"}
-	clang     = peer{name: "clang", command: "clang --analyze --analyzer-output text -o /dev/null"}
+	fanalyzer = peer{name: "fanalyzer", command: "gcc -Wall -fanalyzer -S -o /dev/null", batch: 1}
+	clang     = peer{name: "clang", command: "clang --analyze --analyzer-output text -o /dev/null", batch: 10}
 	peers     = []peer{
 		{name: "gcc", command: "gcc -O2 -Wall -Wextra -fkeep-static-functions -S -o /dev/null", quick: true},
 		fanalyzer, clang,
-		{name: "cppcheck", command: "cppcheck -q --enable=warning --template=gcc --max-configs=1"},
+		{name: "cppcheck", command: "cppcheck -q --enable=warning --template=gcc --max-configs=1", batch: 10},
 	}
 )
 
