@@ -101,7 +101,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
 		marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
 		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
-		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: options.Templates.HasPools(),
+		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: slices.ContainsFunc(options.Templates.Own(), func(e *templates.Entry) bool { return e.Pool }),
 	}
 	r.loans.Described = func(name string) bool { return options.Templates.Lookup(name) != nil }
 	_, r.clang = unit.Predefined["__clang__"]

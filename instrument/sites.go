@@ -26,6 +26,7 @@ const (
 	checkLeap         check = 'l'
 	checkBias         check = 'B'
 	checkIndex        check = 'i'
+	checkLength       check = 'L'
 	checkBounds       check = 'b'
 	checkVariable     check = 'v'
 	checkOrigin       check = 'V'

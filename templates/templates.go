@@ -52,9 +52,12 @@ func (l *Library) Lookup(name string) *Entry {
 	return nil
 }
 
-// HasPools reports whether the project describes a pool, whose blocks have no guards.
-func (l *Library) HasPools() bool {
-	return l != nil && slices.ContainsFunc(slices.Collect(maps.Values(l.entries)), func(e *Entry) bool { return e.Pool })
+// Own returns the project's entries, by name.
+func (l *Library) Own() []*Entry {
+	if l == nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(l.entries), func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // Entries returns all entries, by family and name.

@@ -120,10 +120,19 @@ func (t *Text) Warnings() []string {
 			if part.Function != "" {
 				what = fmt.Sprintf("function '%s'", part.Function)
 			}
-			place := t.Unit.Position(part.Token)
-			place.File = project.Name(preproc.Source{Path: place.File})
-			lines = append(lines, fmt.Sprintf("%s: warning: bist cannot read %s, which stays unchecked: %s", place, what, part.Reason))
+			lines = append(lines, fmt.Sprintf("%s: warning: bist cannot read %s, which stays unchecked: %s", t.place(part.Token), what, part.Reason))
+		}
+	}
+	for _, entry := range t.options.Templates.Own() {
+		if s := t.Unit.Symbols[entry.Name]; s != nil && s.Type.Prototyped && len(s.Type.Params) != len(entry.Parameters) {
+			lines = append(lines, fmt.Sprintf("%s: warning: template.%s in bist.toml is not used here: %s", t.place(s.Token), entry.Name, templates.Mismatch))
 		}
 	}
 	return lines
+}
+
+func (t *Text) place(token int) string {
+	place := t.Unit.Position(token)
+	place.File = project.Name(preproc.Source{Path: place.File})
+	return place.String()
 }

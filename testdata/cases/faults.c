@@ -483,3 +483,11 @@ void long_local_keeps_its_guard(int bad) {
         walk_long_local(20000, 10);
     walk_long_local(19000, 19000 + bad);
 }
+
+// case negative_length out-of-bounds
+// says 'n - bad' is -1, which is no length for the array 'a'
+void negative_length(int bad) {
+    int n = opaque(0);
+    char a[n - bad]; // <-
+    keep(a);
+}

@@ -133,6 +133,9 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
         tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, BIST_SAYS_INDEX,
              spell_number(number, sizeof number, fault), fault->text, fault->detail, (size_t)second, second == 1 ? "" : "s");
         break;
+    case BIST_CHECK_LENGTH:
+        tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, "'%s' is %td, which is no length for the array '%s'", fault->text, (ptrdiff_t)first, fault->detail);
+        break;
     case BIST_CHECK_BOUNDS:
         tell(fault, BIST_RULE_OUT_OF_BOUNDS, STOPS, BIST_SAYS_BOUNDS, fault->text,
              (ptrdiff_t)first, (size_t)second, fault->detail);

@@ -335,6 +335,7 @@ enum bist_check {
     BIST_CHECK_LEAP = 'l',     /* pointer, offset; the result says whether that leaves the pointer's object */
     BIST_CHECK_BIAS = 'B',     /* pointer, negative offset; the difference is kept */
     BIST_CHECK_INDEX = 'i',    /* index, length */
+    BIST_CHECK_LENGTH = 'L',   /* the negative length of a variable array */
     BIST_CHECK_BOUNDS = 'b',   /* offset, size of the array that a pointer came from */
     BIST_CHECK_VARIABLE = 'v', /* the origin, or BIST_OWN_FILL, of an unset variable */
     BIST_CHECK_ORIGIN = 'V',   /* the same, for a copy: the result says whether its markers are to be believed */
