@@ -1,6 +1,9 @@
 package instrument
 
 import (
+	"strconv"
+	"strings"
+
 	"bist/instrument/proof"
 	"bist/preproc/syntax"
 )
@@ -39,10 +42,10 @@ func (f *function) lend(before, after *code, name *syntax.Expr) {
 	s, unset := name.Symbol, f.companions[name.Symbol]
 	f.settle(s, false, false)
 	before.add("void ", f.entering(s))
-	if unset == "" {
-		before.WriteString(f.moving(s, nil, "0"))
+	if move := f.moving(s, nil, "0") + f.notingInnerMarkers(s); unset == "" {
+		before.WriteString(move)
 	} else {
-		before.WriteString("if (!" + unset + ") { " + f.moving(s, nil, "0") + "} ")
+		before.WriteString("if (!" + unset + ") { " + move + "} ")
 	}
 	if s.Type.Const {
 		return
@@ -53,6 +56,22 @@ func (f *function) lend(before, after *code, name *syntax.Expr) {
 		home.invoke(after, "BIST_COPY", unset, f.site(checkCopy, home.trait(&proof.Access{}), name, ""))
 	}
 	after.invoke("BIST_MOVE_BACK", s.Name, f.homes[s].place)
+}
+
+// notingInnerMarkers tells a new home that markers within a number are real data, since the callee may take it apart.
+// A run of them includes an odd byte, and moving has looked at the last.
+func (f *function) notingInnerMarkers(s *syntax.Symbol) string {
+	var c code
+	var tests []string
+	lv := f.variable(s)
+	for offset := int64(1); offset < s.Type.Size-1 && s.Type.Kind != syntax.Pointer; offset += 2 {
+		tests = append(tests, invocation("BIST_UNSET_AT", lv, strconv.FormatInt(offset, 10)))
+	}
+	if tests != nil {
+		site := f.sites.add(site{check: checkCopied, trait: byte(s.Type.Size), token: s.Token, function: f.Function})
+		c.invoke("BIST_COPIED", lv, strings.Join(tests, " || "), "0", site)
+	}
+	return c.String()
 }
 
 // punned rewrites *(T *)&x, for a variable that stays in place.

@@ -36,6 +36,9 @@ type place struct {
 // parts takes an lvalue apart as base->members[index], as far as it has that shape. Each may be empty.
 type parts struct{ base, members, index string }
 
+// widestDisplacement is an offset that an instruction can hold, with room to spare.
+const widestDisplacement = 1 << 30
+
 // distance says how far a place may be from the pointer that leads to it.
 type distance uint8
 
@@ -141,14 +144,14 @@ func (f *function) step(c *code, p *place, e *syntax.Expr) {
 }
 
 func (f *function) member(p *place, e *syntax.Expr) {
-	record := "&" + p.lv
+	record, size := "&"+p.lv, e.X.Type.Size
 	if e.Op == "->" {
-		record = p.lv
+		record, size = p.lv, e.X.Type.Elem.Size
 	}
 	switch {
 	case e.IsBitField():
 		p.holder, p.parts = bitFieldByte(record, e), parts{}
-	case slices.ContainsFunc(e.Path, func(field *syntax.Field) bool { return field.Offset == syntax.Unknown }):
+	case size > widestDisplacement, slices.ContainsFunc(e.Path, func(field *syntax.Field) bool { return field.Offset == syntax.Unknown }):
 		p.parts = parts{}
 	case p.members != "" && p.index == "" && e.Op == ".":
 		p.members += "." + e.Field().Name

@@ -85,9 +85,17 @@ func (l *Loans) leavesInPlace(s *syntax.Symbol, path []ancestor) bool {
 			!slices.Contains([]syntax.ExprKind{syntax.Address, syntax.Assign, syntax.IncDec, syntax.Selected, syntax.Other}, above.Kind)
 		return isRead && user.Type.IsScalar() && user.Type.Size <= s.Type.Size && startsSet(s)
 	case user.Kind == syntax.Call:
+		if _, returned := l.passes(user, slices.Index(user.Args, path[at+1].expr)); returned && !discards(path[at-1].expr, user) {
+			return false // the copy ends with the call
+		}
 		return !l.isKept(path[:at+2]) && isAlone(s, path[:at+2]) && !repeats(s, path[:at+1])
 	}
 	return false
+}
+
+// discards reports that no expression uses an operand's value. Its parent is nil if that is a statement.
+func discards(parent, operand *syntax.Expr) bool {
+	return parent == nil || parent.Kind == syntax.Cast && parent.Type.Kind == syntax.Void || parent.Kind == syntax.Comma && parent.X == operand
 }
 
 func startsSet(s *syntax.Symbol) bool {
@@ -135,8 +143,7 @@ func (l *Loans) isKept(path []ancestor) bool {
 		switch {
 		case parent == nil:
 			s := path[i-1].stmt
-			isResult := i >= 3 && path[i-3].expr != nil && path[i-2].stmt != nil && path[i-2].stmt.Result() == s
-			return !isPlace && (isResult || e != s.X && e != s.Step || s.Kind == syntax.Return) || s.Kind == syntax.Asm
+			return !isPlace && (isResult(path[:i]) || e != s.X && e != s.Step || s.Kind == syntax.Return) || s.Kind == syntax.Asm
 		case parent.Kind == syntax.Selected:
 		case isPlace && (parent.Kind == syntax.Address || parent.Kind == syntax.Member && parent.Op == "."):
 			isPlace = parent.Kind == syntax.Member
@@ -157,6 +164,15 @@ func (l *Loans) isKept(path []ancestor) bool {
 			return true
 		}
 	}
+}
+
+// isResult reports that the statement at the end of a path gives a statement expression its value.
+func isResult(path []ancestor) bool {
+	at := len(path) - 2
+	for at > 0 && path[at].stmt != nil && path[at].stmt.Kind == syntax.Label {
+		at--
+	}
+	return at > 0 && path[at-1].expr != nil && path[at].stmt != nil && path[at].stmt.Result() == path[len(path)-1].stmt
 }
 
 // passes reports whether a call may keep an argument, and else whether it returns it.

@@ -564,3 +564,56 @@ void sums_start_at_any_array(int bad) {
     sum_into_arrays(opaque(400));
     free(block);
 }
+
+// case result_of_a_copy_outlasts_the_call
+static int value_at(const int *p) { return *p; }
+void result_of_a_copy_outlasts_the_call(int bad) {
+    int from = opaque(5), read, passed, written;
+    use(*(int *)memcpy(&read, &from, sizeof from));
+    use(value_at(memmove(&passed, &from, sizeof from)));
+    *(int *)memset(&written, 0, sizeof written) = 7;
+    use(written);
+}
+
+// case cleanup_runs_between_result_and_caller
+static struct two_names tidied;
+static void tidy(int *unused) { choose(&tidied, 0)[0] = 0; }
+static char *choose_and_tidy(int whole) {
+    int scope __attribute__((cleanup(tidy))) = 0;
+    if (whole)
+        return (char *)&tidied;
+    return tidied.first;
+}
+void cleanup_runs_between_result_and_caller(int bad) { choose_and_tidy(opaque(1))[opaque(10)] = 1; }
+
+// case members_lie_gigabytes_apart
+struct vast { char before[sizeof(void *) == 8 ? 3000000000u : 1]; int n, a[4]; };
+void fill_vast(struct vast *v, int i) { v->n = 1, v->a[i] = v->n + v->a[i + 1]; }
+void members_lie_gigabytes_apart(int bad) {
+    if (opaque(0))
+        fill_vast(malloc(sizeof(struct vast)), opaque(1));
+}
+
+// case lent_number_is_taken_apart
+void lent_number_is_taken_apart(int bad) {
+    unsigned char bytes[8] = {0xFB, 0xFB, 0xFB, 0xFB, 1, 2, 3, 4};
+    unsigned long long whole;
+    unsigned half;
+    unsigned short quarters[2];
+    memcpy(&whole, bytes, sizeof whole);
+    memcpy(&half, &whole, sizeof half);
+    use(half % 7);
+    memcpy(&half, bytes + 2, sizeof half);
+    memcpy(quarters, &half, sizeof half);
+    use(quarters[0] + 1);
+}
+
+// case address_is_kept_past_a_label
+static int *kept_address;
+static void keep_past_label(int *p) { kept_address = ({ goto last; last: p; }); }
+void address_is_kept_past_a_label(int bad) {
+    int x = 1;
+    keep_past_label(&x);
+    *kept_address = 2;
+    use(x);
+}
