@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -121,6 +122,19 @@ func (r *rewriter) chooseCarriers() {
 			delete(r.carriers, f.Symbol)
 		}
 	}
+	maps.DeleteFunc(r.carriers, func(s *syntax.Symbol, _ carrying) bool {
+		return s.Storage == syntax.Internal && s.Type.Kind == syntax.Pointer && r.systemHeaderNames(s)
+	})
+}
+
+// systemHeaderNames reports a variable that a system header's functions, which are not rewritten, may assign.
+func (r *rewriter) systemHeaderNames(s *syntax.Symbol) bool {
+	for i := s.Token; i < len(r.Tokens); i++ {
+		if r.Tokens[i].Text == s.Name && r.FileOf(i).System {
+			return true
+		}
+	}
+	return s.System
 }
 
 // canCarry reports a variable, or a function's result, whose every value this unit's own assignments give it.
