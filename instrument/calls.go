@@ -176,6 +176,9 @@ func (f *function) calleeEdit(plan *callPlan) edit {
 		if f.enabled(finding.NullDereference, plan.Expr) {
 			c.invoke("BIST_NULL", pointer, f.site(checkNull, noTrait, plan.Expr, f.Spelling(callee.Span)))
 		}
+		if f.bare {
+			return edit{callee.Span, c.yield(pointer)}
+		}
 		f.recordAgain(&c, plan, callee)
 		if !takesBytes(plan.typ) {
 			return edit{callee.Span, c.yield(f.redirected(plan, pointer))}

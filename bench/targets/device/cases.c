@@ -170,3 +170,12 @@ void rows_and_containers(int bad) {
     placed[1].links[1] = 7;
     use(arena[5]);
 }
+
+// case hooks_for_the_heap null-dereference
+static struct { void *(*allocate)(size_t); void (*release)(void *); } hooks = {malloc, free};
+void hooks_for_the_heap(int bad) {
+    void *block = hooks.allocate(4);
+    if (bad)
+        hooks.release = 0;
+    hooks.release(block); // <-
+}
