@@ -103,7 +103,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
 		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: slices.ContainsFunc(options.Templates.Own(), func(e *templates.Entry) bool { return e.Pool }),
 	}
-	r.loans.Described = func(name string) bool { return options.Templates.Lookup(name) != nil }
+	r.loans = proof.Loans{Unit: unit, Described: func(name string) bool { return options.Templates.Lookup(name) != nil }}
 	_, r.clang = unit.Predefined["__clang__"]
 	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
 	for i := 0; i < len(unit.Tokens) && !r.clang && !r.setsTarget; i++ {

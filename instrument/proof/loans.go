@@ -10,6 +10,7 @@ import (
 // Loans finds the scalars that can stay in place although their address is taken. Such an address is only read
 // through on the spot, or lent to a function that does not keep it. That function gets a copy on the side stack.
 type Loans struct {
+	Unit *syntax.Unit
 	// Described reports a function that a template stands in for.
 	Described func(name string) bool
 	keeps     map[*syntax.Symbol]bool // by parameter
@@ -194,11 +195,20 @@ func (l *Loans) passes(call *syntax.Expr, argument int) (kept, returned bool) {
 			l.keeps = map[*syntax.Symbol]bool{}
 		}
 		l.keeps[param] = true // should it come back here
-		kept = param.AddressTaken || param.Pinned || param.Type.Kind != syntax.Pointer
+		kept = param.AddressTaken || param.Pinned || param.Type.Kind != syntax.Pointer || l.isInLength(param, f)
 		eachMention(f.Body, func(name *syntax.Expr, path []ancestor) { kept = kept || name.Symbol == param && l.isKept(path) })
 		l.keeps[param] = kept
 	}
 	return l.keeps[param], false
+}
+
+// isInLength reports a parameter that the array length of another names. The tree does not hold those.
+func (l *Loans) isInLength(param *syntax.Symbol, f *syntax.Function) bool {
+	depth := int64(0)
+	return slices.ContainsFunc(l.Unit.Tokens[f.First:f.Body.First], func(t syntax.Token) bool {
+		depth += syntax.Truth(t.Text == "[") - syntax.Truth(t.Text == "]")
+		return depth > 0 && t.Text == param.Name
+	})
 }
 
 // Lent returns the name in &x, under any casts, if that is a variable which stays in place; otherwise nil.

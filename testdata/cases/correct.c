@@ -617,3 +617,13 @@ void address_is_kept_past_a_label(int bad) {
     *kept_address = 2;
     use(x);
 }
+
+// case pointer_kept_by_a_length
+static int *kept_by_length;
+static int keep_and_count(int *p) { return kept_by_length = p, 1; }
+static void takes_rows(int *p, int (*rows)[keep_and_count(p)]) { keep(rows); }
+void pointer_kept_by_a_length(int bad) {
+    int x = 1;
+    takes_rows(&x, NULL);
+    use(*kept_by_length);
+}

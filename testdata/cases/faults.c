@@ -491,3 +491,10 @@ void negative_length(int bad) {
     char a[n - bad]; // <-
     keep(a);
 }
+
+// case straddles_the_start_of_a_member out-of-bounds
+void straddles_the_start_of_a_member(int bad) {
+    struct { char first[8], second[8]; } s = {"", ""};
+    char *p = s.second;
+    use(*(int *)(p - 2 * bad)); // <-
+}

@@ -71,7 +71,8 @@ BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
 #define BIST_BIAS(from, to, site) \
     BIST_IF((__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].count, site, from, (bist_word)to - (bist_word)from)
-#define BIST_WITHIN(lv, start, size, site) BIST_STOP_IF(BIST_LAST_OFFSET(start, lv) >= size, site, (bist_word)&lv - start, size)
+#define BIST_WITHIN(lv, start, size, site) \
+    BIST_STOP_IF((bist_word)&lv - start >= (size > sizeof lv - 1 ? size - (sizeof lv - 1) : 0), site, (bist_word)&lv - start, size)
 
 /* ---- markers ----
  *
