@@ -106,7 +106,7 @@ func (f *function) noteLeapFrom(pointer *syntax.Expr) string {
 
 func (f *function) notingLeap(e *syntax.Expr, text string) string {
 	from, wanted := f.leapsFrom[e]
-	if !wanted || e.Type.Kind == syntax.Array { // see capturing
+	if isLiteral := e.Kind == syntax.StringConst || e.Kind == syntax.Compound; !wanted || e.Type.Kind == syntax.Array && !isLiteral { // see capturing
 		return text
 	}
 	var c code

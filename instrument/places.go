@@ -332,7 +332,7 @@ func (f *function) address(e *syntax.Expr) string {
 		case e.Whole() == nil:
 			edits[0].text = f.value(e.X)
 		case e.X.Kind == syntax.StringConst:
-			edits[0].text = f.literal(e.X, f.Function)
+			edits[0].text = f.value(e.X)
 		default:
 			edits[0].text = f.address(e.X)
 		}

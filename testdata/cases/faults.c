@@ -498,3 +498,9 @@ void straddles_the_start_of_a_member(int bad) {
     char *p = s.second;
     use(*(int *)(p - 2 * bad)); // <-
 }
+
+// case sum_leaps_off_a_literal out-of-bounds
+void sum_leaps_off_a_literal(int bad) {
+    const char *p = &"short"[opaque(bad ? 200 : 2)];
+    use(*p); // <-
+}
