@@ -13,8 +13,6 @@ import (
 // member from the next; bounds that travel with the pointer can.
 type bounds struct{ start, size string }
 
-var unbounded = bounds{"0", "-1"}
-
 type carriedCheck struct {
 	bounds
 	pointer *syntax.Expr
@@ -43,6 +41,14 @@ func (f *function) boundsOf(s source) (bounds, bool) {
 		return f.captures[s.array], true
 	}
 	return bounds{}, false
+}
+
+// boundsOfValue is boundsOf for a pointer that is taken as a type. One of unknown source may reach anywhere.
+func (f *function) boundsOfValue(value *syntax.Expr, as *syntax.Type) bounds {
+	if b, known := f.boundsOf(f.sourceOf(value, as)); known {
+		return b
+	}
+	return bounds{"0", "-1"}
 }
 
 // capturing makes an array that is being rewritten leave its bounds, or where a leap starts, if those are wanted.
@@ -93,10 +99,7 @@ func (r *rewriter) staticBounds(s *syntax.Symbol) bounds {
 func (f *function) returning(e *syntax.Expr) string {
 	var c code
 	result := f.Symbol.Type.Elem
-	b, known := f.boundsOf(f.sourceOf(e, result))
-	if !known {
-		b = unbounded
-	}
+	b := f.boundsOfValue(e, result)
 	pointer := f.temporary(&c, e, f.converted(e, result, 0, use{}))
 	c.invoke("BIST_PASS_RESULT_BOUNDS", pointer, b.start, b.size)
 	return c.yield(pointer)
@@ -111,10 +114,7 @@ func (f *function) carryBounds(to *syntax.Symbol, value *syntax.Expr) string {
 	if !carries {
 		return ""
 	}
-	b, known := f.boundsOf(f.sourceOf(value, to.Type))
-	if !known {
-		b = unbounded
-	}
+	b := f.boundsOfValue(value, to.Type)
 	return own.start + " = " + b.start + ", " + own.size + " = " + b.size + "; "
 }
 

@@ -144,7 +144,7 @@ func (r *rewriter) canCarry(s *syntax.Symbol) bool {
 		return true
 	case r.bare || s.Pinned:
 		return false
-	case s.Definition != nil && slices.ContainsFunc(s.Definition.Locals, func(local *syntax.Symbol) bool { return local.Has("cleanup") }):
+	case s.Definition != nil && s.Definition.HasCleanup():
 		return false // its calls would come between the result's bounds and the caller
 	case s.Type.Kind == syntax.Func:
 		return !s.Has("weak") && !s.Has("gnu_inline") && (!s.Inline || s.Storage == syntax.Internal) && r.Templates.Lookup(s.Name) == nil

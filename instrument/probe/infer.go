@@ -66,7 +66,7 @@ func (p *point) dominates(other *point) bool {
 
 // link finds the points that can come next after each point.
 func (f *function) link() {
-	hidden := hasCleanup(f.graph.Function)
+	hidden := f.graph.Function.HasCleanup()
 	visitor := make([]*point, len(f.graph.Blocks))
 	for _, from := range f.points {
 		from.stops = hidden

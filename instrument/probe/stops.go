@@ -47,15 +47,10 @@ func (p *planner) returns(callee *syntax.Symbol) bool {
 
 // isPrompt reports whether a function is the unit's own, and has neither a loop nor anything else that may stop.
 func (p *planner) isPrompt(g *flow.Graph) bool {
-	return g.Function.Symbol.Storage == syntax.Internal && !hasCleanup(g.Function) &&
+	return g.Function.Symbol.Storage == syntax.Internal && !g.Function.HasCleanup() &&
 		!slices.ContainsFunc(g.Blocks, func(b *flow.Block) bool {
 			return len(b.Succs) == 0 && b != g.Exit || slices.ContainsFunc(b.Nodes, p.mayStop) ||
 				slices.ContainsFunc(b.Nodes, p.mayFault) ||
 				slices.ContainsFunc(b.Succs, func(e *flow.Edge) bool { return e.To.Index <= b.Index })
 		})
-}
-
-// hasCleanup reports whether a function makes calls that its flow graph does not show.
-func hasCleanup(f *syntax.Function) bool {
-	return slices.ContainsFunc(f.Locals, func(s *syntax.Symbol) bool { return s.Has("cleanup") })
 }

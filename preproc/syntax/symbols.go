@@ -59,3 +59,8 @@ type Function struct {
 	// Nested reports a GNU nested function. It is listed in Unit.Functions after the function that holds it.
 	Nested bool
 }
+
+// HasCleanup reports whether the function makes calls that its flow graph does not show.
+func (f *Function) HasCleanup() bool {
+	return slices.ContainsFunc(f.Locals, func(s *Symbol) bool { return s.Has("cleanup") })
+}
