@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -61,6 +62,9 @@ func (s Source) Run(ctx context.Context, more ...string) (string, error) {
 	}
 	return stdout.String(), nil
 }
+
+// SearchPaths returns what the environment adds to the include path, for the keys of caches.
+func SearchPaths() string { return os.Getenv("CPATH") + "\x00" + os.Getenv("C_INCLUDE_PATH") }
 
 // Preprocess returns the source as test mode sees it, with its line markers and macro definitions.
 func Preprocess(ctx context.Context, s Source) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bist/internal/prose"
 	"bist/protocol/complete"
 	"bist/protocol/mealy"
 	"bist/protocol/model"
@@ -111,7 +112,7 @@ func (m *Model) generateWalks(method Method, extraStates int) (*suite.Suite, err
 func (m *Model) share(planner *network.Planner) string {
 	triggerable := len(slices.DeleteFunc(planner.Triggerable(), func(found bool) bool { return !found }))
 	if triggerable == len(m.Transitions) {
-		return "all " + model.Count(triggerable, "transition")
+		return "all " + prose.Count(triggerable, "transition")
 	}
 	return fmt.Sprintf("%d of the %d transitions", triggerable, len(m.Transitions))
 }
@@ -153,7 +154,7 @@ func (m *Model) uio(planner *network.Planner, s *suite.Suite) [][]int {
 	}
 	s.Guarantee = "finds any one wrong output or wrong target in " + m.share(planner)
 	if len(result.Hidden) > 0 {
-		s.Guarantee += fmt.Sprintf(", but for the %s in the warnings", model.Count(len(result.Hidden), "fault"))
+		s.Guarantee += fmt.Sprintf(", but for the %s in the warnings", prose.Count(len(result.Hidden), "fault"))
 	}
 	if m.network.Unlisted("") != nil {
 		s.Guarantee += ", if the implementation ignores the inputs that a state does not list"
@@ -163,7 +164,7 @@ func (m *Model) uio(planner *network.Planner, s *suite.Suite) [][]int {
 		for _, state := range result.WithoutUIO {
 			names = append(names, m.StateName(state))
 		}
-		s.Guarantee += fmt.Sprintf("; several sequences stand in where no UIO sequence was found: %s (%s)", model.Count(len(names), "state"), model.Some(names))
+		s.Guarantee += fmt.Sprintf("; several sequences stand in where no UIO sequence was found: %s (%s)", prose.Count(len(names), "state"), prose.Some(names))
 	}
 	return result.Tests
 }
@@ -189,7 +190,7 @@ func (m *Model) complete(extraStates int, s *suite.Suite) ([][]int, error) {
 		return nil, m.tooLarge(product, states, extraStates)
 	}
 	limit := minimal.States() + extra
-	s.Guarantee = fmt.Sprintf("finds every fault of an implementation with up to %s", model.Count(limit, "state"))
+	s.Guarantee = fmt.Sprintf("finds every fault of an implementation with up to %s", prose.Count(limit, "state"))
 	if limit < product.States()+extraStates {
 		s.Guarantee += fmt.Sprintf(" (the model has %d, but only %d that differ)", product.States(), minimal.States())
 	}

@@ -5,6 +5,7 @@ import (
 
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/prose"
 	"bist/runtime/rundata"
 )
 
@@ -57,7 +58,7 @@ func (c Checkpoint) Words() string {
 	}
 	switch {
 	case c.Expectation && c.Failures > 0:
-		return fmt.Sprintf("expectation `%s` failed %d of %s", c.Name, c.Failures, plural(int(c.Hits), "time"))
+		return fmt.Sprintf("expectation `%s` failed %d of %s", c.Name, c.Failures, prose.Count(int(c.Hits), "time"))
 	case c.Expectation:
 		return fmt.Sprintf("expectation `%s` held %s", c.Name, times)
 	}

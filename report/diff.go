@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"bist/internal/fspath"
 )
 
 // lineRange is a run of lines, both ends included.
@@ -25,7 +27,7 @@ func (r lineRanges) touches(first, last int) bool {
 // changes holds the new and changed lines of each file, by its path without symbolic links.
 type changes map[string]lineRanges
 
-func (c changes) of(path string) lineRanges { return c[realPath(path)] }
+func (c changes) of(path string) lineRanges { return c[fspath.Real(path)] }
 
 // changesSince compares the working tree with the commit at which it parted from a revision. A file that git does
 // not know yet is all new.

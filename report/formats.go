@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"bist/internal/atomicfile"
+	"bist/internal/fspath"
 )
 
 // Streams holds the writers of the formats that are one file, by name.
@@ -33,13 +33,10 @@ func (r *Report) LeftOut() (messages []string) {
 func (r *Report) Save(path string, content []byte) error {
 	if _, err := os.Stat(path); err == nil {
 		for source := range r.sources {
-			if sameFile(source, path) {
+			if fspath.Same(source, path) {
 				return fmt.Errorf("%s is a source file, which a report must not replace", path)
 			}
 		}
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
 	}
 	return atomicfile.WriteOutput(path, content)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bist/internal/finding"
+	"bist/internal/prose"
 )
 
 // Gates are the conditions under which a report fails.
@@ -79,10 +80,10 @@ func (r *Report) Failures(gates Gates) (failures []string) {
 		failures = append(failures, "there is no coverage to judge")
 	}
 	if n := r.Count(finding.Error); n > 0 && (gates.On.least == finding.Error || gates.On.least == finding.Warning) {
-		failures = append(failures, plural(n, "error"))
+		failures = append(failures, prose.Count(n, "error"))
 	}
 	if n := r.Count(finding.Warning); n > 0 && gates.On.least == finding.Warning {
-		failures = append(failures, plural(n, "warning"))
+		failures = append(failures, prose.Count(n, "warning"))
 	}
 	return failures
 }

@@ -19,6 +19,7 @@ import (
 	"bist/internal/atomicfile"
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/prose"
 )
 
 //go:embed web
@@ -26,7 +27,7 @@ var web embed.FS
 
 var pageTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"text": diagnostic.Printable, "prose": prose, "plural": plural, "grade": Tally.grade,
+		"text": diagnostic.Printable, "prose": withCode, "plural": prose.Count, "grade": Tally.grade,
 		"width":    func(t Tally) int { return 100 * t.Covered / max(t.Total, 1) },
 		"complete": func(t Totals) bool { return !slices.ContainsFunc(t[:], func(t Tally) bool { return t.Rate() < 1 }) },
 		"measure":  func(i int) Measure { return Measure(i) },
@@ -183,8 +184,8 @@ func (s *site) FaultyVariables() template.HTML {
 
 var codeInProse = regexp.MustCompile("`([^`]*)`")
 
-// prose returns a message as HTML, with what it has in backticks set as code.
-func prose(text string) template.HTML {
+// withCode returns a message as HTML, with what it has in backticks set as code.
+func withCode(text string) template.HTML {
 	return template.HTML(codeInProse.ReplaceAllString(escaped(text), "<code>$1</code>"))
 }
 

@@ -184,15 +184,15 @@ func (w *sourceWriter) writeRemarks(number int, line *listedLine) {
 	if line.misses != nil {
 		w.out.WriteString("<ul class=misses>")
 		for _, miss := range line.misses {
-			if w.out.WriteString("<li>" + string(prose(miss.Message))); miss.Try != "" {
-				w.out.WriteString(" <span>try " + string(prose(miss.Try)) + "</span>")
+			if w.out.WriteString("<li>" + string(withCode(miss.Message))); miss.Try != "" {
+				w.out.WriteString(" <span>try " + string(withCode(miss.Try)) + "</span>")
 			}
 		}
 		w.out.WriteString("</ul>")
 	}
 	for _, c := range w.checkpoints[number] {
 		words := append([]string{c.Words()}, mapped(c.Values, CheckpointValue.Words)...)
-		w.out.WriteString("<p class=checkpoint>" + string(prose(strings.Join(words, " · "))) + "</p>")
+		w.out.WriteString("<p class=checkpoint>" + string(withCode(strings.Join(words, " · "))) + "</p>")
 	}
 	if w.findings[number] != nil {
 		w.Stops.Findings = append(w.Stops.Findings, number)

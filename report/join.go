@@ -231,3 +231,7 @@ func (j *joiner) sort() {
 	slices.SortStableFunc(j.Switches, func(a, b *Switch) int { return comparePlaces(a.Place, b.Place) })
 	slices.SortStableFunc(j.Variables, func(a, b rundata.Variable) int { return a.Compare(b.Position) })
 }
+
+func comparePlaces(a, b rundata.Place) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"slices"
 
 	"bist/internal/datadir"
+	"bist/internal/prose"
 	"bist/internal/settings"
 	"bist/runtime/rundata"
 )
@@ -201,31 +201,12 @@ func (l *loader) usable(path string, flags *rundata.Flags) (parts []stored) {
 		}
 	}
 	if unknown > 0 {
-		l.note(fmt.Errorf("%s: no map describes %s of %q; it may be another project's", path, plural(unknown, "unit"), flags.Program))
+		l.note(fmt.Errorf("%s: no map describes %s of %q; it may be another project's", path, prose.Count(unknown, "unit"), flags.Program))
 	}
 	for _, part := range parts {
 		part.unit.ran = true
 	}
 	return parts
-}
-
-// Name returns a path as the report shows it: relative to the root if it lies within it.
-func (r *Report) Name(path string) string {
-	if relative, err := filepath.Rel(r.Root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-func comparePlaces(a, b rundata.Place) int {
-	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }
 
 // DataFolder returns the data folder that a path names, or holds.

@@ -6,6 +6,7 @@ package report
 import (
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/fspath"
 	"bist/internal/mcdc"
 	"bist/runtime/rundata"
 )
@@ -202,6 +203,9 @@ func (r *Report) Count(severity finding.Severity) (n int) {
 	}
 	return n
 }
+
+// Name returns a path as the report shows it.
+func (r *Report) Name(path string) string { return fspath.Short(r.Root, path) }
 
 // File returns the file at an absolute path, or nil.
 func (r *Report) File(path string) *File { return r.byPath[path] }

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"bist/internal/datadir"
 	"bist/internal/finding"
+	"bist/internal/fspath"
 )
 
 // narrow applies the exclusions, and drops what the options do not ask about.
 func (l *loader) narrow(ctx context.Context) error {
 	for _, path := range l.options.Paths {
-		if !slices.ContainsFunc(l.Files, func(file *File) bool { return datadir.Holds(path, file.Path) }) {
+		if !slices.ContainsFunc(l.Files, func(file *File) bool { return fspath.Holds(path, file.Path) }) {
 			return fmt.Errorf("%s: no code of it has been built with bist", l.Name(path))
 		}
 	}
@@ -41,7 +41,7 @@ func (l *loader) narrow(ctx context.Context) error {
 }
 
 func (l *loader) wantsPath(path string) bool {
-	return len(l.options.Paths) == 0 || slices.ContainsFunc(l.options.Paths, func(dir string) bool { return datadir.Holds(dir, path) })
+	return len(l.options.Paths) == 0 || slices.ContainsFunc(l.options.Paths, func(dir string) bool { return fspath.Holds(dir, path) })
 }
 
 func (l *loader) excludes(path string) bool {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/runtime/rundata"
 )
 
@@ -24,9 +24,9 @@ func (l *loader) relocate(units []*unit) {
 	}
 	for _, u := range units {
 		main := u.Files[0].Path
-		if i := slices.IndexFunc(found, func(other *unit) bool { return datadir.Holds(other.from, main) }); u.from == "" && i >= 0 {
+		if i := slices.IndexFunc(found, func(other *unit) bool { return fspath.Holds(other.from, main) }); u.from == "" && i >= 0 {
 			u.from, u.to = found[i].from, found[i].to
-		} else if top := filepath.Dir(u.DataDir); u.from == "" && datadir.Holds(top, main) {
+		} else if top := filepath.Dir(u.DataDir); u.from == "" && fspath.Holds(top, main) {
 			if u.from, u.to = top, l.Root; l.sources.read(u.local(main)).text == nil {
 				u.from = ""
 			}
@@ -38,7 +38,7 @@ func (l *loader) relocate(units []*unit) {
 }
 
 func (l *loader) findCheckout(file *rundata.File, roots []string) (from, to string) {
-	for _, from := range slices.Backward(datadir.Ancestors(filepath.Dir(file.Path))) {
+	for _, from := range slices.Backward(fspath.Ancestors(filepath.Dir(file.Path))) {
 		for _, root := range roots {
 			if now := l.sources.read(filepath.Join(root, strings.TrimPrefix(file.Path, from))); now.text != nil && now.hash == file.Hash {
 				return from, root

@@ -11,6 +11,7 @@ import (
 
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/prose"
 )
 
 // textWriter gathers a text report, which is coloured as suits the stream that it is meant for.
@@ -47,20 +48,12 @@ func (t *textWriter) findings() {
 func (f Finding) remarks() []string {
 	remarks := []string{f.Evidence.Words()}
 	if len(f.Tests) > 0 {
-		remarks[0] += ": " + listSome(f.Tests)
+		remarks[0] += ": " + prose.Some(f.Tests)
 	}
 	if f.Stale {
 		remarks = append(remarks, "the file has changed since, so its line is not shown")
 	}
 	return remarks
-}
-
-func listSome(names []string) string {
-	const most = 5
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Words says why a file has no figures.
@@ -126,7 +119,7 @@ func (t Tally) grade() string {
 }
 
 func (t *textWriter) summary() {
-	fmt.Fprintf(t, "\n%s, %s.", plural(t.Count(finding.Error), "error"), plural(t.Count(finding.Warning), "warning"))
+	fmt.Fprintf(t, "\n%s, %s.", prose.Count(t.Count(finding.Error), "error"), prose.Count(t.Count(finding.Warning), "warning"))
 	switch missed := t.Totals[Branches].Total - t.Totals[Branches].Covered; {
 	case len(t.Tests) == 0:
 		t.WriteString(" Nothing has run yet.")

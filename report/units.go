@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/runtime/rundata"
 )
 
@@ -50,7 +50,7 @@ func (s sources) matches(file *rundata.File) bool { return s.read(file.Path).has
 
 // local returns the place in this checkout of a path that the unit knows.
 func (u *unit) local(path string) string {
-	if u.from != "" && datadir.Holds(u.from, path) {
+	if u.from != "" && fspath.Holds(u.from, path) {
 		path = filepath.Join(u.to, strings.TrimPrefix(path, u.from))
 	}
 	return cmp.Or(u.aliases[path], path)
@@ -64,7 +64,7 @@ func (l *loader) readUnits() {
 				continue
 			}
 			l.units[u.ID], all = u, append(all, u)
-			if !slices.ContainsFunc(l.options.Dirs, func(own string) bool { return sameFile(own, u.DataDir) }) {
+			if !slices.ContainsFunc(l.options.Dirs, func(own string) bool { return fspath.Same(own, u.DataDir) }) {
 				foreign = append(foreign, u)
 			}
 		}
@@ -80,7 +80,7 @@ func unifyLinks(units []*unit) {
 	for _, u := range units {
 		for _, file := range u.Files {
 			if _, known := resolved[file.Path]; !known {
-				real := realPath(file.Path)
+				real := fspath.Real(file.Path)
 				if resolved[file.Path] = real; chosen[real] == "" || real == file.Path {
 					chosen[real] = file.Path
 				}
@@ -94,17 +94,6 @@ func unifyLinks(units []*unit) {
 			u.Files[i].Path = aliases[file.Path]
 		}
 	}
-}
-
-func realPath(path string) string {
-	real, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(real, path)
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 func (l *loader) readMaps(dir string) (units []*unit) {

@@ -11,6 +11,7 @@ import (
 	"bist/instrument/testmode"
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/prose"
 	"bist/preproc/analysis"
 	"bist/preproc/analysis/baseline"
 	"bist/preproc/analysis/cache"
@@ -36,7 +37,7 @@ pointers, bounds, freed and leaked memory, zero divisors, formats and risky call
   bist check --variables main.c
   bist check --baseline bist-baseline.json --update-baseline src/   # accept today's findings
   bist check --baseline bist-baseline.json src/                     # fail only on new ones`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needsPaths,
 	}
 	flags := checkFlags{cFlags: addCFlags(command)}
 	command.Flags().BoolVar(&flags.variables, "variables", false, "also print the table of variables and their final states")
@@ -114,22 +115,16 @@ func printUnchecked(out io.Writer, outcome cache.Outcome) (complete bool) {
 }
 
 func printCheckSummary(out io.Writer, outcome cache.Outcome, count map[finding.Severity]int, accepted int) {
-	counted := func(n int, noun string) string {
-		if n != 1 {
-			noun += "s"
-		}
-		return fmt.Sprintf("%d %s", n, noun)
-	}
-	fmt.Fprintf(out, "bist: %s, %s in %s of %s", counted(count[finding.Error], "error"), counted(count[finding.Warning], "warning"),
-		counted(outcome.Functions, "function"), counted(len(outcome.Files), "file"))
+	fmt.Fprintf(out, "bist: %s, %s in %s of %s", prose.Count(count[finding.Error], "error"), prose.Count(count[finding.Warning], "warning"),
+		prose.Count(outcome.Functions, "function"), prose.Count(len(outcome.Files), "file"))
 	if outcome.Reused > 0 {
 		fmt.Fprintf(out, " (%d unchanged)", outcome.Reused)
 	}
 	if accepted > 0 {
-		fmt.Fprintf(out, "; %s in the baseline", counted(accepted, "finding"))
+		fmt.Fprintf(out, "; %s in the baseline", prose.Count(accepted, "finding"))
 	}
 	if outcome.Simplified > 0 {
-		fmt.Fprintf(out, "; %s got the cheaper analysis", counted(outcome.Simplified, "tangled function"))
+		fmt.Fprintf(out, "; %s got the cheaper analysis", prose.Count(outcome.Simplified, "tangled function"))
 	}
 	fmt.Fprintln(out)
 }

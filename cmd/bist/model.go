@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"bist/internal/atomicfile"
 	"bist/internal/diagnostic"
+	"bist/internal/fspath"
 	"bist/protocol"
+	"bist/protocol/cfunc"
 	"bist/protocol/suite"
 )
 
@@ -72,11 +75,27 @@ func (m *modelFlags) generate(path string, stderr io.Writer) (*protocol.Model, *
 // refuseToOverwrite keeps an output from landing on a file that the command reads.
 func refuseToOverwrite(output string, inputs ...string) error {
 	for _, input := range inputs {
-		a, errA := os.Stat(output)
-		b, errB := os.Stat(input)
-		if errA == nil && errB == nil && os.SameFile(a, b) {
+		if fspath.Same(output, input) {
 			return fmt.Errorf("writing to %s would overwrite the input %s", output, input)
 		}
 	}
 	return nil
+}
+
+// writeModelOutput writes to standard output, or to a file once all of its content is known.
+func writeModelOutput(command *cobra.Command, path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(command.OutOrStdout())
+	}
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	return atomicfile.WriteOutput(path, content.Bytes())
+}
+
+func addFunctionFlags(command *cobra.Command, function *cfunc.Function, mappingFile *string) {
+	command.Flags().StringVar(&function.Name, "function", "", "test the C function `NAME`, which the SOURCE files or folders define")
+	command.Flags().StringVar(&function.Init, "init", "", "call the C function `NAME` at the start of each test")
+	command.Flags().StringVar(mappingFile, "map", "", "the mapping `FILE` from symbols to bytes (default one line of text a symbol)")
 }

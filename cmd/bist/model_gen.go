@@ -1,17 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"bist/internal/atomicfile"
 	"bist/protocol/cfunc"
 	"bist/protocol/mapping"
 	"bist/protocol/suite"
@@ -80,19 +77,4 @@ func newCSuite(command *cobra.Command, c *cFlags, function cfunc.Function, mappi
 	}
 	writer := cfunc.NewSuite(m, command.ErrOrStderr())
 	return writer, writer.Call(command.Context(), function, sources, output)
-}
-
-// writeModelOutput writes to standard output, or to a file once all of its content is known.
-func writeModelOutput(command *cobra.Command, path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return write(command.OutOrStdout())
-	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.WriteOutput(path, content.Bytes())
 }

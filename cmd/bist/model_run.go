@@ -6,15 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"bist/internal/progress"
 	"bist/preproc/project"
 	"bist/protocol/cfunc"
 	"bist/protocol/conform"
@@ -63,22 +59,8 @@ starts are tied to each test.`,
 	flags.IntVar(&r.runner.MaxFailures, "max-failures", 10, "stop after `N` failed tests; 0 for never")
 	flags.BoolVarP(&r.verbose, "verbose", "v", false, "list every test, with the branches that it was the first to take")
 	command.MarkFlagsMutuallyExclusive("tcp", "udp", "function")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		defer stop()
-		err := r.run(ctx, command, args)
-		if ctx.Err() != nil {
-			return errors.New("interrupted")
-		}
-		return err
-	}
+	command.RunE = r.run
 	return command
-}
-
-func addFunctionFlags(command *cobra.Command, function *cfunc.Function, mappingFile *string) {
-	command.Flags().StringVar(&function.Name, "function", "", "test the C function `NAME`, which the SOURCE files or folders define")
-	command.Flags().StringVar(&function.Init, "init", "", "call the C function `NAME` at the start of each test")
-	command.Flags().StringVar(mappingFile, "map", "", "the mapping `FILE` from symbols to bytes (default one line of text a symbol)")
 }
 
 // target reads the implementation's part of the command line.
@@ -109,7 +91,8 @@ func (r *modelRun) target(sources, program []string, reset string) (*target.Targ
 	return t, nil
 }
 
-func (r *modelRun) run(ctx context.Context, command *cobra.Command, args []string) error {
+func (r *modelRun) run(command *cobra.Command, args []string) error {
+	ctx := command.Context()
 	var program []string
 	if dash := command.ArgsLenAtDash(); dash > 0 && dash < len(args) {
 		args, program = args[:dash], args[dash:]
@@ -144,12 +127,11 @@ func (r *modelRun) run(ctx context.Context, command *cobra.Command, args []strin
 		defer driver.Close()
 		runner.Target.Command, runner.Probes = []string{driver.Path}, conform.NewProbes(args[0], nil, sources.Dir)
 	}
-	bar := progressbar.NewOptions(cmp.Or(len(runner.Only), len(tests.Tests)), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
-		progressbar.OptionClearOnFinish(), progressbar.OptionSetDescription("testing"), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
-	runner.Progress = func() { _ = bar.Add(1) }
+	bar := progress.New("testing", cmp.Or(len(runner.Only), len(tests.Tests)))
+	runner.Progress = bar.Step
 	verdict, err := runner.Run(ctx)
-	if _ = bar.Finish(); err != nil {
-		return err
+	if bar.Clear(); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
 	return r.report(ctx, command, verdict, dir)
 }

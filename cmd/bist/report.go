@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 
 	"bist/internal/datadir"
 	"bist/internal/diagnostic"
+	"bist/internal/fspath"
 	"bist/internal/settings"
 	"bist/preproc/project"
 	"bist/report"
@@ -136,29 +136,23 @@ var fileAndLine = regexp.MustCompile(`^(.+):([1-9][0-9]{0,8})$`)
 // takeArguments sorts the arguments into sources and, after --merge, more data folders.
 func (c *reportCommand) takeArguments(args []string) error {
 	o := &c.options
-	absolute := func(path string) string {
-		if filepath.IsAbs(path) {
-			return filepath.Clean(path)
-		}
-		return filepath.Join(o.Root, path)
-	}
 	merged := slices.Clone(o.Merge)
 	for _, arg := range args {
 		info, err := os.Stat(arg)
 		switch place := fileAndLine.FindStringSubmatch(arg); {
 		case err != nil && place != nil && len(args) == 1:
 			c.line, _ = strconv.Atoi(place[2])
-			o.Paths = append(o.Paths, absolute(place[1]))
+			o.Paths = append(o.Paths, fspath.From(o.Root, place[1]))
 		case len(merged) > 0 && (err != nil || info.IsDir()):
 			merged = append(merged, arg)
 		default:
 			c.listing = c.listing || err == nil && !info.IsDir()
-			o.Paths = append(o.Paths, absolute(arg))
+			o.Paths = append(o.Paths, fspath.From(o.Root, arg))
 		}
 	}
 	o.Merge = nil
 	for _, dir := range merged {
-		data, err := report.DataFolder(absolute(dir))
+		data, err := report.DataFolder(fspath.From(o.Root, dir))
 		if err != nil {
 			return fmt.Errorf("--merge: %w", err)
 		}

@@ -3,12 +3,9 @@
 package inject
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +14,7 @@ import (
 	"time"
 
 	"bist/instrument/build"
+	"bist/internal/capture"
 	"bist/internal/finding"
 	"bist/runtime/rundata"
 )
@@ -120,7 +118,7 @@ func (r runs) observe(ctx context.Context, dataDir, name string, settings ...str
 		return nil, err
 	}
 	defer done()
-	list, stderr := filepath.Join(r.scratch, "calls"), &head{}
+	list, stderr := filepath.Join(r.scratch, "calls"), &capture.Head{}
 	if err := os.WriteFile(list, nil, 0o666); err != nil {
 		return nil, err
 	}
@@ -135,17 +133,11 @@ func (r runs) observe(ctx context.Context, dataDir, name string, settings ...str
 	if o.outcome, err = r.program.Run(ctx, run); err != nil {
 		return nil, err
 	}
-	o.said = strings.FieldsFunc(stderr.String(), func(c rune) bool { return c == '\n' || c == '\r' })
+	o.said = strings.FieldsFunc(stderr.Take(), func(c rune) bool { return c == '\n' || c == '\r' })
 	if o.calls, err = readCalls(list); err != nil {
 		return nil, err
 	}
-	logged, err := rundata.ReadFindings(filepath.Join(rundata.RunDir(dataDir, name), "findings.jsonl"))
-	for _, entry := range logged {
-		o.findings = append(o.findings, entry.Finding)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	o.findings, err = rundata.RunFindings(dataDir, name)
 	return o, err
 }
 
@@ -162,14 +154,3 @@ func readCalls(path string) ([]Call, error) {
 	// The calls that one macro makes share its place, and only the first of them can be named.
 	return slices.CompactFunc(calls, func(a, b Call) bool { return a.Position == b.Position }), err
 }
-
-// head keeps the start of a stream, which an error path may fill without end.
-type head struct{ kept bytes.Buffer }
-
-func (h *head) Write(p []byte) (int, error) {
-	const most = 64 << 10
-	h.kept.Write(p[:min(len(p), most-h.kept.Len())])
-	return len(p), nil
-}
-
-func (h *head) String() string { return h.kept.String() }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/preproc/project"
 )
 
@@ -20,13 +20,13 @@ type layout struct {
 // newLayout maps one folder to the tree itself, and anything else from the folder that holds all of the paths. It
 // refuses an output that could cost the user a file.
 func newLayout(p *project.Project, output string) (*layout, error) {
-	l := &layout{out: resolve(p.Abs(output))}
+	l := &layout{out: fspath.Real(p.Abs(output))}
 	for i, given := range p.Paths {
 		path := p.Abs(given)
-		if datadir.Holds(l.out, resolve(path)) {
+		if fspath.Holds(l.out, fspath.Real(path)) {
 			return nil, fmt.Errorf("the output folder %s would overwrite %s; choose another with -o", output, given)
 		}
-		if slices.ContainsFunc(datadir.Ancestors(resolve(path)), project.IsOutput) {
+		if slices.ContainsFunc(fspath.Ancestors(fspath.Real(path)), project.IsOutput) {
 			return nil, fmt.Errorf("%s is bist's own output; name the original sources", given)
 		}
 		top := filepath.Dir(path)
@@ -36,7 +36,7 @@ func newLayout(p *project.Project, output string) (*layout, error) {
 		if i == 0 {
 			l.base = top
 		}
-		for !datadir.Holds(l.base, top) {
+		for !fspath.Holds(l.base, top) {
 			l.base = filepath.Dir(l.base)
 		}
 	}
@@ -53,14 +53,6 @@ func newLayout(p *project.Project, output string) (*layout, error) {
 	return l, nil
 }
 
-// resolve follows the symbolic links in as much of an absolute path as exists.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return target
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
-}
-
 // within returns the path in the tree of a file below the base.
 func (l *layout) within(path string) string {
 	relative, _ := filepath.Rel(l.base, path)
@@ -71,7 +63,7 @@ func (l *layout) within(path string) string {
 // out of the tree and into the sources.
 func (l *layout) target(relative string) (string, error) {
 	path := filepath.Join(l.out, relative)
-	if dir := filepath.Dir(path); resolve(dir) != dir {
+	if dir := filepath.Dir(path); fspath.Real(dir) != dir {
 		return "", fmt.Errorf("%s leads through a symbolic link; bist will not write there", path)
 	}
 	return path, nil

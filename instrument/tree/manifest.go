@@ -1,14 +1,11 @@
 package tree
 
 import (
-	"bufio"
-	"encoding/gob"
 	"os"
 	"sync"
 	"syscall"
 
 	"bist/instrument/testmode"
-	"bist/internal/atomicfile"
 )
 
 // manifestName, in the mark folder, carries the format's version.
@@ -77,18 +74,4 @@ type manifest struct {
 	// Static is the outcome of checking the units whose identities give CheckedKey.
 	Static     testmode.Static
 	CheckedKey string
-}
-
-// load decodes a file, and reports whether it could. What cannot be read is simply made again.
-func load[T any](path string, value *T) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return gob.NewDecoder(bufio.NewReader(file)).Decode(value) == nil
-}
-
-func store[T any](path string, value *T) error {
-	return atomicfile.Fill(path, 0o666, func(file *os.File) error { return gob.NewEncoder(file).Encode(value) })
 }

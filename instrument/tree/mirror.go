@@ -13,6 +13,7 @@ import (
 	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/preproc"
 	"bist/preproc/project"
 )
@@ -44,7 +45,7 @@ func (l *layout) list(sources []preproc.Source) (listing, error) {
 				return fs.SkipDir
 			case slices.Contains(skippedNames, entry.Name()):
 			case entry.Type() == fs.ModeSymlink && slices.ContainsFunc(sources, func(s preproc.Source) bool {
-				return datadir.Holds(path, filepath.Dir(project.AbsPath(s)))
+				return fspath.Holds(path, filepath.Dir(project.AbsPath(s)))
 			}):
 				found[l.within(path)], folders = fs.ModeDir, append(folders, path)
 			case entry.IsDir() || !slices.Contains(productSuffixes, filepath.Ext(path)) && entry.Type()&^fs.ModeSymlink == 0:
@@ -107,10 +108,8 @@ func (w *writer) copyLink(original, target string) error {
 	if err != nil {
 		return err
 	}
-	if !filepath.IsAbs(destination) {
-		destination = filepath.Join(filepath.Dir(original), destination)
-	}
-	if slices.ContainsFunc(w.folders, func(folder string) bool { return datadir.Holds(folder, destination) }) {
+	destination = fspath.From(filepath.Dir(original), destination)
+	if slices.ContainsFunc(w.folders, func(folder string) bool { return fspath.Holds(folder, destination) }) {
 		destination, _ = filepath.Rel(filepath.Dir(original), destination)
 	}
 	if present, _ := os.Readlink(target); present == destination {

@@ -17,8 +17,10 @@ import (
 	"time"
 
 	"bist/instrument/testmode"
-	"bist/internal/datadir"
+	"bist/internal/atomicfile"
 	"bist/internal/finding"
+	"bist/internal/fspath"
+	"bist/internal/prose"
 	"bist/internal/toolcache"
 	"bist/preproc"
 	"bist/preproc/project"
@@ -64,9 +66,7 @@ func Write(ctx context.Context, p *project.Project, output string, options testm
 	defer lock.Close()
 	w := &writer{layout: l, options: options, started: time.Now(), sides: sides{dir: filepath.Join(l.out, sideFolder)}}
 	w.next = manifest{Entries: map[string]*entry{}, Files: map[string]stamp{}}
-	if !load(l.marked(manifestName), &w.previous) {
-		w.previous = manifest{}
-	}
+	w.previous = *cmp.Or(atomicfile.Load[manifest](l.marked(manifestName), manifestName), &manifest{})
 	items, err := l.list(p.Sources)
 	if err != nil {
 		return nil, err
@@ -124,8 +124,8 @@ func (w *writer) keep(unit project.Result[*Unit], items listing, result *Result)
 	}
 	// A file that is named alone brings the headers that lie with it.
 	for _, path := range e.projectFiles() {
-		if datadir.Holds(w.base, path) && !datadir.Holds(w.out, path) && w.stamps.of(path) != (stamp{}) &&
-			!slices.ContainsFunc(w.folders, func(folder string) bool { return datadir.Holds(folder, path) }) {
+		if fspath.Holds(w.base, path) && !fspath.Holds(w.out, path) && w.stamps.of(path) != (stamp{}) &&
+			!slices.ContainsFunc(w.folders, func(folder string) bool { return fspath.Holds(folder, path) }) {
 			items[w.within(path)] = 0
 		}
 	}
@@ -147,11 +147,15 @@ func (w *writer) check(units []project.Result[*Unit]) (err error) {
 	var digests []testmode.Digest
 	for _, unit := range units {
 		u := unit.Value
-		if u.Unchanged && !load(w.marked(u.entry.ID), &u.digest) {
+		digest := &u.digest
+		if u.Unchanged {
+			digest = atomicfile.Load[testmode.Digest](w.marked(u.entry.ID), u.entry.ID)
+		}
+		if digest == nil {
 			os.Remove(w.marked(u.entry.ID))
 			return errors.New(w.marked(u.entry.ID) + " was damaged; run the command again")
 		}
-		digests = append(digests, u.digest)
+		digests = append(digests, *digest)
 	}
 	w.next.Static, err = testmode.Conclude(digests, w.options)
 	return err
@@ -170,7 +174,7 @@ func (w *writer) finish() error {
 			heap = "#define " + ownMalloc + "\n"
 		}
 	}
-	if err := cmp.Or(writeChanged(filepath.Join(w.sides.dir, heapSide), []string{heap}), store(w.marked(manifestName), &w.next)); err != nil {
+	if err := cmp.Or(writeChanged(filepath.Join(w.sides.dir, heapSide), []string{heap}), atomicfile.Store(w.marked(manifestName), manifestName, &w.next)); err != nil {
 		return err
 	}
 	for _, dir := range []string{w.sides.dir, w.marked("")} {
@@ -195,13 +199,11 @@ func (r *Result) Summary() string {
 			}
 		}
 	}
-	summary := fmt.Sprint("instrumented ", done)
+	summary := "instrumented "
 	if done < len(r.Units) {
-		summary += fmt.Sprint(" of ", len(r.Units))
+		summary += fmt.Sprint(done, " of ")
 	}
-	if summary += " file"; len(r.Units) != 1 {
-		summary += "s"
-	}
+	summary += prose.Count(len(r.Units), "file")
 	if unchanged > 0 {
 		summary += fmt.Sprintf(" (%d unchanged)", unchanged)
 	}

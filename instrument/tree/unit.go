@@ -27,7 +27,7 @@ func (w *writer) unit(ctx context.Context, source preproc.Source) (*Unit, error)
 	if err != nil {
 		return nil, err
 	}
-	key := toolcache.Key(w.options.Key(source), w.headersKey, os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"))
+	key := toolcache.Key(w.options.Key(source), w.headersKey, preproc.SearchPaths())
 	if old := w.previous.Entries[relative]; old != nil && old.Key == key && w.stillGood(old, target) {
 		return &Unit{Unchanged: true, entry: old}, nil
 	}
@@ -48,7 +48,7 @@ func (w *writer) unit(ctx context.Context, source preproc.Source) (*Unit, error)
 	if err != nil {
 		return nil, err
 	}
-	err = cmp.Or(store(w.marked(text.ID), &unit.digest), writeChanged(target, parts))
+	err = cmp.Or(atomicfile.Store(w.marked(text.ID), text.ID, &unit.digest), writeChanged(target, parts))
 	unit.entry.Sides, unit.entry.Written = used, stampOf(target)
 	return unit, err
 }

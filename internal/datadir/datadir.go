@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"bist/internal/fspath"
 	"bist/internal/settings"
 	"bist/internal/toolcache"
 )
@@ -54,7 +55,7 @@ func ForSource(source, dir string) string {
 	var top string
 	if path := settings.Locate(source); path != "" {
 		top = filepath.Dir(path)
-	} else if above := Ancestors(filepath.Dir(source)); Holds(dir, source) {
+	} else if above := fspath.Ancestors(filepath.Dir(source)); fspath.Holds(dir, source) {
 		top = topOfBuild(dir)
 	} else {
 		top = topOfBuild(above[max(0, slices.IndexFunc(above, hasBuildFile))])
@@ -79,7 +80,7 @@ const signposts = "elsewhere"
 // Signpost lets commands in a build's folder find a data folder that is neither below nor above it. That is only a
 // convenience, so failure is ignored.
 func Signpost(dir, data string) {
-	if _, ok := chosen(); ok || Holds(filepath.Dir(data), dir) || Holds(dir, data) {
+	if _, ok := chosen(); ok || fspath.Holds(filepath.Dir(data), dir) || fspath.Holds(dir, data) {
 		return
 	}
 	own := In(topOfBuild(dir))
@@ -147,25 +148,10 @@ func Find(dir string) []string {
 // Above returns the existing data folders in and above an absolute folder, nearest first; or $BIST_DIR alone.
 func Above(dir string) []string {
 	var found []string
-	for _, folder := range Ancestors(dir) {
+	for _, folder := range fspath.Ancestors(dir) {
 		if info, err := os.Stat(In(folder)); err == nil && info.IsDir() {
 			found = append(found, In(folder))
 		}
 	}
 	return slices.Compact(found)
-}
-
-// Ancestors returns an absolute folder and each one above it.
-func Ancestors(dir string) []string {
-	all := []string{dir}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		all = append(all, filepath.Dir(dir))
-	}
-	return all
-}
-
-// Holds reports whether a path is a folder itself or lies below it. Both are absolute.
-func Holds(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }

@@ -15,6 +15,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"github.com/pelletier/go-toml/v2"
+
+	"bist/internal/fspath"
 )
 
 // FileName is the name of the settings file.
@@ -44,8 +46,8 @@ var (
 // Compiler returns the compiler's command, or nil if the settings name none.
 func (s *Settings) Compiler() []string {
 	words := append([]string(nil), compilerKey.Of(s).List...)
-	if len(words) > 0 && strings.Contains(words[0], "/") && !filepath.IsAbs(words[0]) {
-		words[0] = filepath.Join(s.Dir(), words[0])
+	if len(words) > 0 {
+		words[0] = fspath.Program(s.Dir(), words[0])
 	}
 	return words
 }
@@ -59,15 +61,14 @@ func (s *Settings) Dir() string { return filepath.Dir(s.Path) }
 // Locate returns the nearest bist.toml in or above a file or folder, or "".
 func Locate(start string) string {
 	dir, err := filepath.Abs(start)
-	for err == nil {
-		path := filepath.Join(dir, FileName)
+	if err != nil {
+		return ""
+	}
+	for _, folder := range fspath.Ancestors(dir) {
+		path := filepath.Join(folder, FileName)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			return path
 		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
-		dir = filepath.Dir(dir)
 	}
 	return ""
 }

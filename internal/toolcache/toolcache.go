@@ -2,15 +2,9 @@
 package toolcache
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
-	"unsafe"
 )
 
 // Variable is the environment variable that moves the cache.
@@ -18,26 +12,6 @@ const Variable = "BIST_CACHE"
 
 // unusedFor is how long an entry may lie unused before a new one sweeps it away.
 const unusedFor = 30 * 24 * time.Hour
-
-// Key returns a short hexadecimal digest of some strings.
-func Key(parts ...string) string {
-	digest := sha256.New()
-	for _, part := range parts {
-		fmt.Fprintf(digest, "%d:", len(part))
-		digest.Write(unsafe.Slice(unsafe.StringData(part), len(part))) // some are megabytes long, and Write only reads
-	}
-	return hex.EncodeToString(digest.Sum(nil)[:12])
-}
-
-// ProgramStamp returns a string that changes when a program, given as a command would name it, is replaced.
-func ProgramStamp(program string) string {
-	path, _ := exec.LookPath(program)
-	info, err := os.Stat(path)
-	if err != nil {
-		return program
-	}
-	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
-}
 
 // Entry returns the folder for a key, having had fill make its content if this is the first time. Of many processes
 // that ask at once, one fills and the others wait. Where the user has no cache, spare is used.
@@ -102,20 +76,4 @@ func sweep(shelf string) {
 			_ = os.RemoveAll(filepath.Join(shelf, entry.Name()))
 		}
 	}
-}
-
-// Lock waits for sole use of a lock file, making it if need be. Closing the file, or dying, lets go of it.
-func Lock(path string) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		file.Close()
-		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
-	}
-	return file, nil
 }

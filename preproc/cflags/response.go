@@ -2,8 +2,9 @@ package cflags
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
+
+	"bist/internal/fspath"
 )
 
 // deepestResponse bounds response files that name each other.
@@ -16,10 +17,7 @@ func expand(words []string, dir string, depth int) []string {
 	var expanded []string
 	for _, word := range words {
 		if path, ok := strings.CutPrefix(word, "@"); ok && depth < deepestResponse {
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(dir, path)
-			}
-			if text, err := os.ReadFile(path); err == nil {
+			if text, err := os.ReadFile(fspath.From(dir, path)); err == nil {
 				expanded = append(expanded, expand(responseWords(text), dir, depth+1)...)
 				continue
 			}

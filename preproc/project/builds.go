@@ -15,6 +15,7 @@ import (
 
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/preproc"
 	"bist/preproc/cflags"
 )
@@ -108,9 +109,7 @@ func (b *builds) readDatabase(path string) error {
 		return fmt.Errorf(`%s: expected a list of objects with "directory", "file" and "arguments" or "command"`, path)
 	}
 	for i, command := range commands {
-		if !filepath.IsAbs(command.Directory) {
-			command.Directory = filepath.Join(filepath.Dir(path), command.Directory)
-		}
+		command.Directory = fspath.From(filepath.Dir(path), command.Directory)
 		if err := b.add(command); err != nil {
 			return fmt.Errorf("%s: entry %d: %w", path, i+1, err)
 		}
@@ -148,7 +147,7 @@ func (b *builds) add(command compileCommand) (err error) {
 		Path: command.File, Dir: filepath.Clean(command.Directory), Compiler: []string{cmp.Or(call.Compiler, cflags.DefaultCompiler)},
 		Flags: cflags.Parse(cflags.Expand(call.Arguments, command.Directory)).SourceFlags(),
 	}
-	path := resolved(AbsPath(source))
+	path := fspath.Real(AbsPath(source))
 	for _, key := range []string{path, filepath.Dir(path)} {
 		if b.byPath[key].Dir == "" && filepath.Ext(path) == ".c" {
 			b.byPath[key] = compiled{source, b.origin}
@@ -157,23 +156,13 @@ func (b *builds) add(command compileCommand) (err error) {
 	return nil
 }
 
-// resolved returns a path in its absolute form without links, if it exists.
-func resolved(path string) string {
-	if !filepath.IsAbs(path) {
-		dir, _ := WorkingDir()
-		path = filepath.Join(dir, path)
-	}
-	target, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(target, path)
-}
-
 // source returns the way to compile a file, and whether a build did compile it. A file that none did borrows the
 // flags of a neighbour in its folder; without one, the source is empty.
 func (b *builds) source(path string) (c compiled, listed bool) {
 	if len(b.byPath) == 0 {
 		return c, false
 	}
-	target := resolved(path)
+	target := fspath.Real(path)
 	if c, listed = b.byPath[target]; !listed {
 		c = b.byPath[filepath.Dir(target)]
 	}

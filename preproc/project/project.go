@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/internal/settings"
 	"bist/preproc"
 	"bist/preproc/cflags"
@@ -56,7 +57,7 @@ func Open(paths []string, options Options) (*Project, error) {
 	p.LinkFlags = slices.Concat(lasting, given).Words(cflags.Link, cflags.Input)
 	seen := map[string]bool{}
 	for _, path := range paths {
-		files, err := cFiles(path)
+		files, err := cFiles(dir, path)
 		if err != nil {
 			return nil, err
 		}
@@ -76,9 +77,7 @@ func Open(paths []string, options Options) (*Project, error) {
 			}
 			if len(options.Compiler) > 0 {
 				source.Compiler = slices.Clone(options.Compiler)
-				if strings.Contains(source.Compiler[0], "/") {
-					source.Compiler[0] = p.Abs(source.Compiler[0])
-				}
+				source.Compiler[0] = fspath.Program(dir, source.Compiler[0])
 			} else if len(source.Compiler) == 0 {
 				source.Compiler = []string{cflags.DefaultCompiler}
 			}
@@ -108,22 +107,13 @@ func WorkingDir() (string, error) {
 func (p *Project) DataDir() string { return datadir.In(p.Dir) }
 
 // Abs returns the absolute form of a path on the command line.
-func (p *Project) Abs(path string) string { return AbsPath(preproc.Source{Path: path, Dir: p.Dir}) }
+func (p *Project) Abs(path string) string { return fspath.From(p.Dir, path) }
 
 // AbsPath returns a source's absolute path, as its unit's first file has it.
-func AbsPath(source preproc.Source) string {
-	if filepath.IsAbs(source.Path) {
-		return filepath.Clean(source.Path)
-	}
-	return filepath.Join(source.Dir, source.Path)
-}
+func AbsPath(source preproc.Source) string { return fspath.From(source.Dir, source.Path) }
 
 // Name returns a source's path for messages: relative where it lies below the working folder.
 func Name(source preproc.Source) string {
-	path := AbsPath(source)
-	if dir, err := WorkingDir(); err == nil && datadir.Holds(dir, path) {
-		relative, _ := filepath.Rel(dir, path)
-		return cmp.Or(relative, path)
-	}
-	return path
+	dir, _ := WorkingDir()
+	return fspath.Short(dir, AbsPath(source))
 }

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"bist/internal/datadir"
+	"bist/internal/fspath"
 )
 
 // OutputMark names the entry by which bist knows a folder of its own making. No sources are looked for in one.
 const OutputMark = ".bist-out"
 
 // cFiles returns a file itself, or the .c files in and below a folder.
-func cFiles(path string) ([]string, error) {
+func cFiles(workingDir, path string) ([]string, error) {
 	path = filepath.Clean(path)
 	info, err := os.Stat(path)
 	switch {
@@ -29,15 +29,16 @@ func cFiles(path string) ([]string, error) {
 	case !info.IsDir():
 		return []string{path}, nil
 	}
-	w := &walk{tops: []string{resolved(path)}}
+	w := &walk{workingDir: workingDir, tops: []string{fspath.Real(fspath.From(workingDir, path))}}
 	err = w.folder(path)
 	return w.files, err
 }
 
 // walk gathers .c files. It follows links to folders, since a build would, but visits no folder twice.
 type walk struct {
-	tops  []string // without links
-	files []string
+	workingDir string
+	tops       []string // without links
+	files      []string
 }
 
 func (w *walk) folder(dir string) error {
@@ -49,7 +50,7 @@ func (w *walk) folder(dir string) error {
 		}
 		if kind == fs.ModeSymlink {
 			info, err := os.Stat(path)
-			if err != nil || info.IsDir() && !w.isNew(resolved(path)) {
+			if err != nil || info.IsDir() && !w.isNew(fspath.Real(fspath.From(w.workingDir, path))) {
 				continue
 			}
 			kind = info.Mode().Type()
@@ -64,7 +65,7 @@ func (w *walk) folder(dir string) error {
 }
 
 func (w *walk) isNew(dir string) bool {
-	if slices.ContainsFunc(w.tops, func(top string) bool { return datadir.Holds(top, dir) || datadir.Holds(dir, top) }) {
+	if slices.ContainsFunc(w.tops, func(top string) bool { return fspath.Holds(top, dir) || fspath.Holds(dir, top) }) {
 		return false
 	}
 	w.tops = append(w.tops, dir)

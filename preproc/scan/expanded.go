@@ -2,11 +2,11 @@ package scan
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"bist/internal/fspath"
 	"bist/preproc/syntax"
 )
 
@@ -154,10 +154,7 @@ func (r *reader) marker(number, rest string) {
 func (r *reader) enter(name string, system bool) {
 	index, known := r.files[name]
 	if !known {
-		file := &syntax.File{Name: name, Path: filepath.Clean(name), System: system}
-		if !filepath.IsAbs(name) {
-			file.Path = filepath.Join(r.dir, name)
-		}
+		file := &syntax.File{Name: name, Path: fspath.From(r.dir, name), System: system}
 		// A #line directive can name anything, such as a terminal.
 		if info, err := os.Stat(file.Path); !system && err == nil && info.Mode().IsRegular() {
 			file.Text, _ = os.ReadFile(file.Path)

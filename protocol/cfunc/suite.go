@@ -12,11 +12,11 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"bist/internal/prose"
 	"bist/preproc"
 	"bist/preproc/project"
 	"bist/preproc/syntax"
 	"bist/protocol/mapping"
-	"bist/protocol/model"
 	"bist/protocol/suite"
 	"bist/testgen/ctext"
 )
@@ -125,7 +125,7 @@ func (s *Suite) Write(tests *suite.Suite, w io.Writer) error {
 	if leftOut == len(tests.Tests) {
 		return fmt.Errorf("no test can be written in C: %w", reason)
 	} else if leftOut > 0 {
-		fmt.Fprintf(s.notes, "left out %s, which the guarantee then lacks; the last because %v\n", model.Count(leftOut, "test"), reason)
+		fmt.Fprintf(s.notes, "left out %s, which the guarantee then lacks; the last because %v\n", prose.Count(leftOut, "test"), reason)
 	}
 	_, err := fmt.Fprintf(w, "%s\n%s#include \"bist_test.h\"\n\n%s\n%s\n%s%s",
 		comment(fmt.Sprintf("The %s suite of %s, from bist model gen.", tests.Method, tests.Graph.File)), s.links, s.subject, s.call.Source(), repliesSource, cases.String())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -81,18 +80,13 @@ func (p *Probes) forget(run string) {
 	delete(p.reported, run)
 }
 
-func (p *Probes) newFindings(run string) (findings []finding.Finding, err error) {
-	logged, err := rundata.ReadFindings(filepath.Join(p.dir(run), "findings.jsonl"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+func (p *Probes) newFindings(run string) ([]finding.Finding, error) {
+	all, err := rundata.RunFindings(p.dataDir, p.Prefix+run)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, f := range logged[min(p.reported[run], len(logged)):] {
-		findings = append(findings, f.Finding)
-	}
-	p.reported[run] = len(logged)
-	return findings, err
+	fresh := append([]finding.Finding(nil), all[min(p.reported[run], len(all)):]...)
+	p.reported[run] = len(all)
+	return fresh, err
 }
 
 // branches returns those that a run has taken so far.

@@ -12,6 +12,7 @@ import (
 
 	"bist/internal/diagnostic"
 	"bist/internal/junit"
+	"bist/internal/prose"
 	"bist/protocol/model"
 	"bist/protocol/suite"
 )
@@ -45,10 +46,10 @@ func (v *Verdict) WriteText(w io.Writer, verbose bool) {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skips)) {
 		subjects := slices.Compact(slices.Sorted(slices.Values(skips[reason])))
-		fmt.Fprintf(w, "skipped %s, as %s: %s\n", model.Count(len(skips[reason]), "test"), reason, diagnostic.Printable(model.Some(subjects)))
+		fmt.Fprintf(w, "skipped %s, as %s: %s\n", prose.Count(len(skips[reason]), "test"), reason, diagnostic.Printable(prose.Some(subjects)))
 	}
 	passed, failed, skipped := v.Count()
-	fmt.Fprintf(w, "%s: %d passed, %d failed, %d skipped\n", model.Count(len(v.Results), "test"), passed, failed, skipped)
+	fmt.Fprintf(w, "%s: %d passed, %d failed, %d skipped\n", prose.Count(len(v.Results), "test"), passed, failed, skipped)
 	transitions, states := v.covered()
 	fmt.Fprintf(w, "model coverage: %d/%d transitions, %d/%d states\n", len(transitions), len(v.Graph.Transitions), states, len(v.Graph.States))
 }

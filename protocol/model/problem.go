@@ -1,9 +1,6 @@
 package model
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // Rule names a kind of warning about a model.
 type Rule string
@@ -39,21 +36,4 @@ func (g *Graph) Warn(line int, rule Rule, message string) Warning {
 // Refuse returns the error for a line of the model's file.
 func (g *Graph) Refuse(line int, message string) error {
 	return fmt.Errorf("%s:%d: %s", g.File, line, message)
-}
-
-// Count spells a number of things whose plural ends in "s".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// Some lists the first few names and counts the rest.
-func Some(names []string) string {
-	const shown = 8
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"bist/internal/boundary"
+	"bist/internal/prose"
 	"bist/protocol/circuit"
 	"bist/protocol/expr"
-	"bist/protocol/model"
 	"bist/protocol/suite"
 )
 
@@ -217,7 +217,7 @@ func (g *generator) purpose(title string, s *slot, v sample) string {
 	case v.isMalformed():
 		return fmt.Sprintf("%s, %s.%s %s", title, s.Message, s.Name, v.class)
 	case !s.IsInteger() && v.content >= len(g.texts):
-		value = model.Count(int(v.size.Int64()), "byte")
+		value = prose.Count(int(v.size.Int64()), "byte")
 	}
 	return fmt.Sprintf("%s, %s.%s = %s (%s)", title, s.Message, s.Name, value, v.class)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bist/internal/prose"
 	"bist/protocol/activity"
 	"bist/protocol/circuit"
 	"bist/protocol/expr"
@@ -101,7 +102,7 @@ func (g *generator) instantiate() error {
 	var valid []validPath
 	for i := range g.paths {
 		p := &g.paths[i]
-		title := fmt.Sprintf("path %d of %s", i+1, model.Count(g.length(p), "state"))
+		title := fmt.Sprintf("path %d of %s", i+1, prose.Count(g.length(p), "state"))
 		if base, ok := g.complete(p, append(p.conditions, p.allValid), g.ordinaries(p), -1); ok {
 			valid = append(valid, validPath{p, title, base})
 			g.validTests(p, title, base)
@@ -176,11 +177,11 @@ func (g *generator) guarantee(bounded int) string {
 		longest = max(longest, g.length(&g.paths[i]))
 	}
 	text := fmt.Sprintf("takes every feasible path that repeats no loop more than %s by choice (%s",
-		model.Count(g.Loops, "time"), model.Count(bounded, "path"))
+		prose.Count(g.Loops, "time"), prose.Count(bounded, "path"))
 	if more := len(g.paths) - bounded; more > 0 {
 		text += fmt.Sprintf(", and %d more for transitions that need more rounds", more)
 	}
-	text += fmt.Sprintf("; the longest has %s)", model.Count(longest, "state"))
+	text += fmt.Sprintf("; the longest has %s)", prose.Count(longest, "state"))
 	if len(g.machine.Fields) > 0 {
 		text += ", with each field's boundary values and invalid classes, one invalid field at a time"
 	}

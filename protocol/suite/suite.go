@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bist/internal/prose"
 	"bist/protocol/model"
 )
 
@@ -138,6 +139,6 @@ func (s *Suite) Steps() (steps int) {
 
 // Summary gives the suite's size and its guarantee.
 func (s *Suite) Summary() string {
-	return s.Method + ": " + model.Count(len(s.Tests), "test") + ", " + model.Count(s.Steps(), "step") + ", " +
-		model.Count(max(len(s.Tests)-1, 0), "reset") + "\nguarantee: " + s.Guarantee
+	return s.Method + ": " + prose.Count(len(s.Tests), "test") + ", " + prose.Count(s.Steps(), "step") + ", " +
+		prose.Count(max(len(s.Tests)-1, 0), "reset") + "\nguarantee: " + s.Guarantee
 }

@@ -5,44 +5,23 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
+
+	"bist/internal/capture"
 )
 
 // process is a program that bist started, in a process group of its own.
 type process struct {
 	*exec.Cmd
-	log  *log
+	log  *capture.Head
 	done chan struct{}
 	sent []syscall.Signal
 }
 
-// log keeps the start of what a program writes besides its replies.
-type log struct {
-	sync.Mutex
-	text []byte
-}
-
-func (l *log) Write(data []byte) (int, error) {
-	const limit = 64 << 10
-	l.Lock()
-	defer l.Unlock()
-	l.text = append(l.text, data[:min(len(data), limit-len(l.text))]...)
-	return len(data), nil
-}
-
-func (l *log) take() string {
-	l.Lock()
-	defer l.Unlock()
-	text := string(l.text)
-	l.text = nil
-	return text
-}
-
 // start runs a command, and closes the files that were only for it.
 func start(command *exec.Cmd, theirs ...*os.File) (*process, error) {
-	p := &process{Cmd: command, log: &log{}, done: make(chan struct{})}
+	p := &process{Cmd: command, log: &capture.Head{}, done: make(chan struct{})}
 	if p.Stderr = p.log; p.Stdout == nil {
 		p.Stdout = p.log
 	}
@@ -95,7 +74,7 @@ func (p *process) signal(signal syscall.Signal) {
 
 // outcome says how the program ended, if it did so by itself.
 func (p *process) outcome() Outcome {
-	o := Outcome{Log: p.log.take(), Ended: p.endsWithin(0)}
+	o := Outcome{Log: p.log.Take(), Ended: p.endsWithin(0)}
 	if !o.Ended {
 		return o
 	}

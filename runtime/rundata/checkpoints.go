@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,24 +55,22 @@ type storedValue struct {
 }
 
 // ReadCheckpoint reads one of Run.Checkpoints. The error is ErrUnfinished for a file that was never filled in.
-func ReadCheckpoint(path string) (*Checkpoint, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+func ReadCheckpoint(path string) (*Checkpoint, error) { return readFile(path, decodeCheckpoint) }
+
+func decodeCheckpoint(content []byte) (*Checkpoint, error) {
 	if len(content) == 0 || content[0] == 0 {
-		return nil, fmt.Errorf("%s: %w", path, ErrUnfinished)
+		return nil, ErrUnfinished
 	}
 	var stored storedCheckpoint
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
 		if _, err := binary.Decode(content, order, &stored); err != nil || string(stored.Magic[:]) != checkpointMagic {
-			return nil, fmt.Errorf("%s: not a checkpoint's file", path)
+			return nil, errors.New("not a checkpoint's file")
 		}
 		if texts := strings.SplitN(string(stored.Strings[:]), "\x00", 5); stored.Version == checkpointVersion && len(texts) == 5 {
 			return stored.decode(texts[0], texts[1], texts[2], texts[3]), nil
 		}
 	}
-	return nil, fmt.Errorf("%s: written by another version of bist", path)
+	return nil, errVersion
 }
 
 func (s *storedCheckpoint) decode(unit, path, function, arguments string) *Checkpoint {

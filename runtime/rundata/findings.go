@@ -1,16 +1,17 @@
 package rundata
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
-	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"bist/internal/finding"
 )
 
-const logVersion = 1
+const (
+	findingsName = "findings.jsonl"
+	logVersion   = 1
+)
 
 // Logged is a finding that a program made.
 type Logged struct {
@@ -23,26 +24,14 @@ type Logged struct {
 // error beside the findings of the others.
 func ReadFindings(path string) ([]Logged, error) { return readLog(path, decodeFinding) }
 
-func readLog[T any](path string, decode func(line []byte) (T, error)) ([]T, error) {
-	content, err := os.ReadFile(path)
-	var entries []T
-	seen := map[string]bool{}
-	number, bad := 0, 0
-	for line := range bytes.Lines(content) {
-		if number++; seen[string(line)] || len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		seen[string(line)] = true
-		if entry, lineErr := decode(line); lineErr == nil {
-			entries = append(entries, entry)
-		} else if bad++; bad == 1 {
-			err = fmt.Errorf("%s:%d: %w", path, number, lineErr)
-		}
+// RunFindings is ReadFindings for a run by its name. One that has no log has found nothing.
+func RunFindings(dataDir, run string) ([]finding.Finding, error) {
+	logged, err := ReadFindings(filepath.Join(RunDir(dataDir, run), findingsName))
+	var findings []finding.Finding
+	for _, entry := range logged {
+		findings = append(findings, entry.Finding)
 	}
-	if bad > 1 {
-		err = fmt.Errorf("%w, like %d more of its lines", err, bad-1)
-	}
-	return entries, err
+	return findings, unlessAbsent(err)
 }
 
 func decodeFinding(line []byte) (f Logged, err error) {

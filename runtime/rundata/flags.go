@@ -3,8 +3,6 @@ package rundata
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"os"
 	"strconv"
 	"strings"
 )
@@ -23,17 +21,7 @@ type Flags struct {
 }
 
 // ReadFlags reads a flags file.
-func ReadFlags(path string) (*Flags, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	flags, err := decodeFlags(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return flags, nil
-}
+func ReadFlags(path string) (*Flags, error) { return readFile(path, decodeFlags) }
 
 func decodeFlags(content []byte) (*Flags, error) {
 	if len(content) == 0 || content[0] == 0 {

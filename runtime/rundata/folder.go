@@ -73,7 +73,7 @@ func Runs(dataDir string) ([]Run, error) {
 			run.Checkpoints = append(run.Checkpoints, path)
 		case filepath.Ext(path) == ".flags":
 			run.Flags = append(run.Flags, path)
-		case entry.Name() == "findings.jsonl":
+		case entry.Name() == findingsName:
 			run.Findings = path
 		case entry.Name() == NearestName:
 			run.Nearest = path

@@ -19,6 +19,7 @@ import (
 	"bist/internal/atomicfile"
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
+	"bist/internal/fspath"
 	"bist/preproc/analysis"
 )
 
@@ -47,9 +48,7 @@ func entries(path string, findings []analysis.Finding) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
-	}
+	dir = fspath.Real(dir)
 	list, lines := make([]entry, len(findings)), map[string][]string{}
 	for i, f := range findings {
 		if _, read := lines[f.File]; !read {
@@ -108,7 +107,7 @@ func Write(path string, findings []analysis.Finding, checked func(file string) b
 	if err := encoder.Encode(document{version, list}); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, text.Bytes(), 0o666)
+	return atomicfile.WriteOutput(path, text.Bytes())
 }
 
 // New returns the findings that a baseline does not hold. One entry stands for one finding, not for its copies.

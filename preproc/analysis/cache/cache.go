@@ -5,9 +5,7 @@
 package cache
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"io/fs"
 	"os"
@@ -72,9 +70,9 @@ func Check(ctx context.Context, p *project.Project, library *templates.Library) 
 		}
 	}
 	path, key := filepath.Join(s.dir, "result"), toolcache.Key(keys...)
-	if outcome.Result = load[analysis.Result](path, key); outcome.Result == nil {
+	if outcome.Result = atomicfile.Load[analysis.Result](path, key); outcome.Result == nil {
 		outcome.Result = analysis.Check(outcome.Files, analysis.Options{Templates: library, Enabled: p.Settings.Enabled})
-		save(path, key, outcome.Result)
+		_ = atomicfile.Store(path, key, outcome.Result) // without it, the next check merely takes as long as this one
 	}
 	return outcome
 }
@@ -82,9 +80,9 @@ func Check(ctx context.Context, p *project.Project, library *templates.Library) 
 func (s store) unit(ctx context.Context, source preproc.Source, reused chan<- bool) (*Unit, error) {
 	path := filepath.Join(s.dir, toolcache.Key(project.AbsPath(source)))
 	key := toolcache.Key(slices.Concat(
-		[]string{s.key, source.Dir, toolcache.ProgramStamp(source.Compiler[0]), os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH")},
+		[]string{s.key, source.Dir, toolcache.ProgramStamp(source.Compiler[0]), preproc.SearchPaths()},
 		source.Compiler, source.Flags)...)
-	if old := load[Unit](path, key); old != nil {
+	if old := atomicfile.Load[Unit](path, key); old != nil {
 		texts := []string{key}
 		for _, file := range old.Paths {
 			text, _ := os.ReadFile(file)
@@ -108,7 +106,7 @@ func (s store) unit(ctx context.Context, source preproc.Source, reused chan<- bo
 		}
 	}
 	unit.Key = toolcache.Key(append(texts, s.surroundings(source, unit)...)...)
-	save(path, key, unit)
+	_ = atomicfile.Store(path, key, unit) // without it, the source is read again
 	return unit, nil
 }
 
@@ -143,29 +141,4 @@ func describe(path string) string {
 	}
 	headers, _ := fs.Glob(os.DirFS(path), "*.h")
 	return toolcache.Key(headers...)
-}
-
-// load returns what was saved under a key, or nil.
-func load[T any](path, key string) *T {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	decoder, saved, value := gob.NewDecoder(bufio.NewReader(file)), "", new(T)
-	if decoder.Decode(&saved) != nil || saved != key || decoder.Decode(value) != nil {
-		return nil
-	}
-	return value
-}
-
-// save ignores failure: in a folder that cannot be written, the next check merely takes as long as this one.
-func save[T any](path, key string, value *T) {
-	_ = atomicfile.Fill(path, 0o666, func(file *os.File) error {
-		encoder := gob.NewEncoder(file)
-		if err := encoder.Encode(key); err != nil {
-			return err
-		}
-		return encoder.Encode(value)
-	})
 }

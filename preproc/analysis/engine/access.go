@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"bist/internal/finding"
+	"bist/internal/prose"
 	"bist/preproc/analysis/ir"
 )
 
@@ -155,13 +156,6 @@ func (m *machine) isTrusted(s *state, v value) bool {
 	return symbol.blur == sharp && (known == nil || known.tested != silent) && m.isTrusted(s, value{sym: symbol.a}) && m.isTrusted(s, value{sym: symbol.b})
 }
 
-func bytes(n int64) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", n)
-}
-
 func (m *machine) describeObject(root sym) string {
 	symbol := &m.symbols[root]
 	name := "a block"
@@ -221,3 +215,5 @@ func (m *machine) checkDivisor(s *state, divisor value, in *ir.Instr) {
 	})
 	m.silenceOrigin(s, divisor.origin)
 }
+
+func bytes(n int64) string { return prose.Count(int(n), "byte") }
