@@ -216,7 +216,10 @@ func (f *function) argument(plan *callPlan, i int) string {
 		after.invoke("BIST_PASS_BOUNDS", strconv.Itoa(i), name, passed.start, passed.size, plan.site)
 	}
 	if plan.entry != nil && measures(plan.entry, i) {
-		after.WriteString(f.passStray(plan, i, name))
+		leap, stray := f.strayOfArgument(arg, name)
+		if after.WriteString(leap); stray != "" {
+			after.add("if (BIST_RARELY(", stray, ")) ", invocation("BIST_PASS_BOUNDS", strconv.Itoa(i), name, stray, "0", plan.site))
+		}
 	}
 	var text string
 	if arg.Type.IsRecord() && (plan.callee == nil || !plan.callee.System) {

@@ -2,7 +2,6 @@ package instrument
 
 import (
 	"cmp"
-	"strconv"
 
 	"bist/instrument/proof"
 	"bist/internal/finding"
@@ -149,22 +148,15 @@ func (f *function) leapInPlace(c *code, e *syntax.Expr) string {
 	return f.checkLeap(e.X.Symbol.Name, f.strays[e.X.Symbol], from, e.Op == "-=", e)
 }
 
-// passStray returns the statements that tell a template function where an argument came from, if it has strayed. It
-// must precede the argument's rewriting.
-func (f *function) passStray(plan *callPlan, i int, name string) string {
-	var c code
-	arg := plan.Args[i]
-	stray := f.strayOf(arg)
-	if l, leaps := leapOf(arg); leaps {
-		inherited := cmp.Or(stray, "0")
-		stray = f.name("stray")
-		c.add("register bist_word ", stray, " = ", inherited)
-		c.WriteString(f.checkLeap(name, stray, f.noteLeapFrom(l.from), l.back, arg))
+// strayOfArgument returns the statements that check an argument's leap, once it has a name, and the variable that then
+// says where it has strayed from. Either may be empty. It must precede the argument's rewriting.
+func (f *function) strayOfArgument(arg *syntax.Expr, name string) (statements, stray string) {
+	l, leaps := leapOf(arg)
+	if !leaps {
+		return "", f.strayOf(arg)
 	}
-	if stray != "" {
-		c.add("if (BIST_RARELY(", stray, ")) ", invocation("BIST_PASS_BOUNDS", strconv.Itoa(i), name, stray, "0", plan.site))
-	}
-	return c.String()
+	stray = f.name("stray")
+	return "register bist_word " + stray + " = " + cmp.Or(f.strayOf(arg), "0") + "; " + f.checkLeap(name, stray, f.noteLeapFrom(l.from), l.back, arg), stray
 }
 
 // biases reports arithmetic that moves a pointer back by more than a guard. The runtime must hear if that leaves the

@@ -15,13 +15,21 @@ import (
 func (f *function) lending(call *syntax.Expr, u use) string {
 	var before, after code
 	var lent []*syntax.Symbol
-	for _, arg := range call.Args {
-		if name := f.Lent(arg); name != nil {
+	copies := f.isBlockCall(call)
+	fetches := copies && f.isFetch(call)
+	for i, arg := range call.Args {
+		// A variable that is set, and is only read within its bounds, has nothing to gain from a home.
+		if name := f.Lent(arg); name != nil && (i > 0 || !fetches) && (!copies || !f.isReadSafely(call, i, name)) {
 			lent = append(lent, name.Symbol)
 			f.lend(&before, &after, name)
 		}
 	}
-	text := f.call(call, u)
+	var text string
+	if fetches {
+		text = f.fetch(call)
+	} else {
+		text = f.call(call, u)
+	}
 	for _, s := range lent {
 		delete(f.homes, s)
 	}

@@ -17,6 +17,7 @@ const (
 	checkWrite        check = 'w'
 	checkUse          check = 'u'
 	checkCopy         check = 'c'
+	checkFetch        check = 'm'
 	checkStored       check = 's'
 	checkNoise        check = 'S'
 	checkCopied       check = 'g'

@@ -23,6 +23,9 @@ static __attribute__((noinline)) void *copy_by_table(void *to, const void *from,
 }
 
 void *bist_copy_within(void *to, const void *from, bist_size size, int disjoint, const struct bist_bounds *members) {
+    /* A lone byte has often just been stored, and a wider look would have to wait for that. */
+    if (size == 1 && to != from && bist_is_writable(members, to, 1) && bist_may_look(members + 1, from, 1) && !bist_is_marker(*(const unsigned char *)from))
+        return __builtin_memcpy(to, from, 1);
     bool apart = (uintptr_t)to - (uintptr_t)from + size - 1 > 2 * (size - 1);
     if (size <= QUICKLY_COPIED && (apart || !disjoint) && bist_is_writable(members, to, size) && bist_is_plain(members + 1, from, size))
         return disjoint ? memcpy(to, from, size) : memmove(to, from, size);

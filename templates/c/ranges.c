@@ -77,7 +77,8 @@ void *bist_range_string(struct bist_range *range, int argument, const void *p, b
 
 /* Only memory that is in the table is looked at: a system call may rightly be given an address that is not mapped. */
 void *bist_range_read(struct bist_range *range, int argument, const void *p, bist_size size, int flags) {
-    size_t safe = bist_span_at(p) && bist_is_plain(BIST_MEMBER(argument), p, size) ? size : flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
+    bool is_mapped = bist_is_read_only(p) || bist_span_at(p);
+    size_t safe = is_mapped && bist_is_plain(BIST_MEMBER(argument), p, size) ? size : flags & BIST_ONLY_COPIED ? bist_reading(argument, p, size) : bist_using(argument, p, size);
     start_range(range, argument, p, size);
     return safe == size || flags & BIST_IN_PLACE ? range->bist_given : contain_range(range, size, safe);
 }

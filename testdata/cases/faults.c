@@ -504,3 +504,80 @@ void sum_leaps_off_a_literal(int bad) {
     const char *p = &"short"[opaque(bad ? 200 : 2)];
     use(*p); // <-
 }
+
+// case fetch_past_the_end out-of-bounds
+// says memcpy reads 8 bytes through 'p' at offset 3, running 1 byte past a 10-byte block
+// says note: called from fetch_past_the_end
+static uint64_t fetch_word(const void *p) {
+    uint64_t word;
+    memcpy(&word, p, sizeof word); // <-
+    return word;
+}
+void fetch_past_the_end(int bad) {
+    char *p = calloc(10, 1);
+    use(fetch_word(p + 2 + bad) != 0);
+    free(p);
+}
+
+// case fetch_before_the_start out-of-bounds
+// says 1 byte before
+void fetch_before_the_start(int bad) {
+    char *p = calloc(10, 1);
+    float real;
+    memmove(&real, p - bad, sizeof real); // <-
+    use(real > 1);
+    free(p);
+}
+
+// case fetch_past_a_member out-of-bounds
+// says where 3 of the array's 8 bytes are left
+void fetch_past_a_member(int bad) {
+    struct account a = {"", 0};
+    int number;
+    memcpy(&number, a.name + 4 + bad, sizeof number); // <-
+    use(number);
+}
+
+// case fetch_from_another_block out-of-bounds
+void fetch_from_another_block(int bad) {
+    char *blocks[40], *pointer;
+    for (int i = 0; i < 40; i++)
+        blocks[i] = calloc(112, 1);
+    char *first = blocks[0];
+    memcpy(&pointer, first + opaque(bad ? 1024 : 8), sizeof pointer); // <-
+    keep(pointer);
+    for (int i = 0; i < 40; i++)
+        free(blocks[i]);
+}
+
+// case fetch_through_null null-dereference
+void fetch_through_null(int bad) {
+    short value;
+    const char *p = opaque(bad) ? NULL : "ab";
+    memcpy(&value, p, sizeof value); // <-
+    use(value);
+}
+
+// case fetched_value_is_unset uninitialized
+void fetched_value_is_unset(int bad) {
+    char *p = malloc(32);
+    int number;
+    memset(p, 0, bad ? 4 : 8);
+    memcpy(&number, p + 4, sizeof number);
+    use(number); // <-
+    free(p);
+}
+
+// case second_fault_of_a_site use-after-free
+static int first_of(const int *p) {
+    return *p > 0; /* bist:ignore uninitialized */ // <-
+}
+void second_fault_of_a_site(int bad) {
+    int *fresh = malloc(sizeof *fresh), *old = calloc(1, sizeof *old);
+    for (int i = 0; i < 3 * bad; i++)
+        use(first_of(fresh));
+    if (bad)
+        free(old);
+    use(first_of(old));
+    free(fresh), free(old);
+}

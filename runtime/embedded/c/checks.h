@@ -103,6 +103,16 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
     BIST_RARELY((sizeof whole > 1 ? origin != 0 : origin == BIST_OWN_FILL) && BIST_LAST(lv) == BIST_UNSET_BYTE && \
                 !__builtin_memcmp((const void *)&whole, "\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373\373", sizeof whole))
 
+/* The checks of memcpy(&x, p, sizeof x). It may be misaligned, so either end may be the one that leaves an object. */
+#define BIST_FETCH(p, size, unset, site)    \
+    BIST_GUARDED(AT(BIST_BYTE(p, 0)), site); \
+    unset = 0;                               \
+    BIST_COPY(MEMORY, AT((*(const char (*)[size])p)), unset, site)
+#define BIST_FETCH_FAILS_IF(condition, p, start, size, site) \
+    if (BIST_RARELY(condition)) { BIST_PASS_BOUNDS(1, p, start, size, site); __asm__ __volatile__("" : : : "memory"); BIST_TRAP(site, p, 0); }
+#define BIST_FETCH_WITHIN(p, n, start, size, site) BIST_FETCH_FAILS_IF(size < n || (bist_word)p - start > size - n, p, start, size, site)
+#define BIST_FETCH_STRAYED(p, stray, site) BIST_FETCH_FAILS_IF(stray, p, stray, 0, site)
+
 /* ---- variables that move ---- */
 
 /* A handle has the cleanup of its size: LOCAL, or SMALL for one of 1 to BIST_SMALL_LOCAL bytes. */

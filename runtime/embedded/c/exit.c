@@ -56,7 +56,10 @@ static void lock_for_fork(void) { bist_acquire(&bist_world->lock); }
 static void unlock_after_fork(void) { bist_release(&bist_world->lock); }
 
 /* A child answers for its own errors only. */
-static void start_child(void) { bist_world->failed = false; }
+static void start_child(void) {
+    bist_world->failed = false;
+    memset(bist_world->told, 0, sizeof bist_world->told);
+}
 
 BIST_AT_START static void watch_forks(void) {
     bist_join_world();

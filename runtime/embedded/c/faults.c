@@ -76,6 +76,17 @@ static void reach_fault(const struct fault *fault) {
         stop_at_access(fault, fault->site[1] == 'w' ? "writes" : "reads", (const char *)fault->first + fault->second + 1 - size, size, object, true);
 }
 
+/* The call was not recorded, since it is made in line. */
+static void fetch_fault(const struct fault *fault) {
+    uintptr_t depth = bist_calls.depth, entry = fault->depth % BIST_CALL_RING;
+    bist_site displaced = bist_calls.sites[entry];
+    bist_calls.depth = fault->depth + 1;
+    bist_calls.sites[entry] = fault->site;
+    bist_reading(1, (const char *)fault->first, (size_t)fault->site[1]);
+    bist_calls.sites[entry] = displaced;
+    bist_calls.depth = depth;
+}
+
 static void variable_fault(const struct fault *fault) {
     tell(fault, BIST_RULE_UNINITIALIZED, fault->site[1] == BIST_READS_POINTER ? STOPS : GOES_ON, BIST_SAYS_UNSET, fault->text);
 }
@@ -167,9 +178,13 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
     case BIST_CHECK_NARROWING:
         tell(fault, BIST_RULE_NARROWING, GOES_ON, "'%s' is %s, which does not fit in %s", fault->text, spell_number(number, sizeof number, fault), fault->detail);
         break;
+    case BIST_CHECK_FETCH:
+        fetch_fault(fault);
+        break;
     default:
         access_fault(fault);
     }
+    bist_note_told(site, first, second);
     errno = saved;
     return 0;
 }

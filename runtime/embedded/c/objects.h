@@ -98,6 +98,7 @@ struct bist_queue {
 };
 
 #define BIST_REPORTED 8192
+#define BIST_TOLD 256
 #define BIST_RETIRED 16
 
 struct bist_world {
@@ -111,7 +112,7 @@ struct bist_world {
     struct bist_span *retired[BIST_RETIRED], *spare_spans;
     unsigned next_retired;
     bool failed, forks_watched, data_lost, exiting, has_executable, heap_used, searched, search_complete;
-    uintptr_t reported[BIST_REPORTED];
+    uintptr_t reported[BIST_REPORTED], told[BIST_TOLD];
     struct bist_span **map[sizeof(void *) > 4 ? 1 << 16 : 1];
 };
 extern struct bist_world *bist_world;
@@ -326,6 +327,7 @@ enum bist_check {
     BIST_CHECK_WRITE = 'w',    /* the same, or the address is read-only */
     BIST_CHECK_USE = 'u',      /* address, size: the last byte is either marker */
     BIST_CHECK_COPY = 'c',     /* the same; the result says whether the value is unset */
+    BIST_CHECK_FETCH = 'm',    /* the same, for a call that copies into a variable; the trait is the size, and a size of 0 a sure fault */
     BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
     BIST_CHECK_NOISE = 'S',    /* address: what was stored may hold markers, and cannot be read back */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */
@@ -378,6 +380,7 @@ void bist_name_object(const struct bist_object *object, char *text, size_t size)
 uintptr_t bist_depth_of_call(void);
 uintptr_t bist_depth_at(bist_site site);
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site);
+BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size);
 BIST_LEAN void bist_note_near_miss(bist_site site);
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size);
 BIST_LEAN void bist_note_copy(const char *to, size_t size, uintptr_t origin);
@@ -385,6 +388,7 @@ bool bist_take_offer(void *p);
 void bist_forget_reach(const void *p);
 BIST_LEAN bool bist_is_in_biased(const char *p);
 BIST_LEAN int bist_triage(bist_site site, uintptr_t first, uintptr_t second);
+void bist_note_told(bist_site site, uintptr_t first, uintptr_t second);
 int bist_fault(bist_site site, uintptr_t first, uintptr_t second);
 void bist_halt(void) __attribute__((noreturn));
 void bist_search_for_leaks(void);

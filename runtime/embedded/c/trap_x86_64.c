@@ -49,7 +49,7 @@ __asm__(".pushsection .text\n.globl bist_trap\n.hidden bist_trap\n.type bist_tra
         "push %rbp\n.cfi_def_cfa_offset 160\n.cfi_offset %rbp,-160\nmov %rsp,%rbp\n.cfi_def_cfa_register %rbp\n"
         "push %rcx\npush %rdx\npush %rsi\npush %rdi\npush %r8\npush %r9\npush %r10\npush %r11\n"
         "mov %rax,%rsi\nmov 8(%rbp),%rax\nmovslq 3(%rax),%rdi\nlea 7(%rax,%rdi),%rdi\npush %rdi\npush %rsi\n"
-        "mov 24(%rbp),%rdx\nand $-16,%rsp\ncall bist_triage\ncmp $2,%eax\nje 2f\n"
+        "mov 24(%rbp),%rdx\nand $-16,%rsp\ncall bist_triage\ncmp $2,%eax\njae 2f\n"
         "1: lea -64(%rbp),%rsp\nshr $1,%eax\nmov 16(%rbp),%rax\n"
         "pop %r11\npop %r10\npop %r9\npop %r8\npop %rdi\npop %rsi\npop %rdx\npop %rcx\n"
         ".cfi_remember_state\npop %rbp\n.cfi_def_cfa %rsp,152\nret $144\n.cfi_restore_state\n"

@@ -2,7 +2,8 @@
  * that the reach cache has yet to learn. They end here. The others go on to bist_fault. */
 #include "objects.h"
 
-enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT };
+/* The last three are faults, of which one site may commit more than one. */
+enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT, VERDICT_DEAD, VERDICT_UNSET };
 
 #define REACH_FILL_AHEAD 32
 #define GRANULE_SLOP 15
@@ -36,6 +37,8 @@ void bist_forget_reach(const void *p) {
             bist_ahead[scale][BIST_REACH_OF(p)].count = 0;
 }
 
+BIST_LEAN BIST_INLINE enum verdict outside(const struct bist_object *object) { return bist_is_live(object) ? VERDICT_FAULT : VERDICT_DEAD; }
+
 /* A block of a pool has no guard. Its start may also be the end of its neighbour, or the address of the pool itself. */
 BIST_LEAN BIST_INLINE enum verdict triage_pooled_reach(const struct bist_object *block, uintptr_t pointer, intptr_t last) {
     size_t room = (uintptr_t)block->start + block->size - pointer;
@@ -46,7 +49,7 @@ BIST_LEAN BIST_INLINE enum verdict triage_pooled_reach(const struct bist_object 
     }
     if (pointer == (uintptr_t)block->start && (last < 0 || (block->span->base == block->start && (size_t)last > room + POOL_SLOP)))
         return VERDICT_NO;
-    return VERDICT_FAULT;
+    return outside(block);
 }
 
 /* Programs count from 1, or from a position in a stream, by moving a pointer back off its object. It may land in any
@@ -76,7 +79,7 @@ BIST_LEAN BIST_INLINE enum verdict triage_reach(uintptr_t pointer, intptr_t last
     if (BIST_UNLIKELY(object.span && !object.span->bytes))
         return triage_pooled_reach(&object, pointer, last);
     if (!bist_room_in(&object, (const char *)pointer + last))
-        return VERDICT_FAULT;
+        return outside(&object);
     uintptr_t start = (uintptr_t)object.start, end = start + object.size;
     uintptr_t slop = object.slot || object.global->flags & BIST_LEADING_GUARD ? GRANULE_SLOP : 0;
     for (int i = 0; i < (pointer == start ? 1 : REACH_FILL_AHEAD) && granule <= end; i++, granule += 16)
@@ -115,10 +118,17 @@ BIST_LEAN BIST_INLINE enum verdict triage_access(bist_site site, const char *p, 
     if (!bist_find(p, &object))
         return VERDICT_NO;
     if (bist_room_in(&object, p) < size)
-        return VERDICT_FAULT;
+        return outside(&object);
     if (*site == BIST_CHECK_READ || *site == BIST_CHECK_WRITE || !bist_looks_unset(&object, p, size, site))
         return VERDICT_NO;
-    return *site == BIST_CHECK_COPY ? VERDICT_YES : VERDICT_FAULT;
+    return *site == BIST_CHECK_COPY ? VERDICT_YES : VERDICT_UNSET;
+}
+
+BIST_LEAN BIST_INLINE enum verdict triage_fetch(const char *p, size_t size) {
+    struct bist_object object;
+    if (!bist_find(p, &object))
+        return VERDICT_NO;
+    return bist_room_in(&object, p) < size ? outside(&object) : bist_copies_unset(&object, p, size) ? VERDICT_YES : VERDICT_NO;
 }
 
 /* A size of 0 is a few bits. Only those, or a wide value that ends in a single marker, are sure to make no word of them. */
@@ -128,7 +138,7 @@ BIST_LEAN BIST_INLINE void note_store(const unsigned char *p, size_t size) {
         bist_flag(object.slot, size && (size < 4 || p[size - 2] == BIST_UNSET_BYTE) ? BIST_NOISY : BIST_NOISY_BYTES);
 }
 
-BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first, uintptr_t second) {
+BIST_LEAN BIST_INLINE enum verdict judge(bist_site site, uintptr_t first, uintptr_t second) {
     struct bist_object object;
     switch (*site) {
     case BIST_CHECK_READ:
@@ -136,13 +146,15 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     case BIST_CHECK_USE:
     case BIST_CHECK_COPY:
         return triage_access(site, (const char *)first, second);
+    case BIST_CHECK_FETCH:
+        return second ? triage_fetch((const char *)first, (size_t)site[1]) : VERDICT_FAULT;
     case BIST_CHECK_REACH:
         if (!bist_span_at((const char *)first))
             bist_note_reached(site); /* the pointer may be wild */
         return !first || !bist_may_follow(first + second) ? VERDICT_FAULT : triage_reach(first, (intptr_t)second);
     case BIST_CHECK_LEAP:
         /* The end of an object is still in it. */
-        return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) == VERDICT_FAULT;
+        return triage_reach(first, (intptr_t)second - ((intptr_t)second > 0)) >= VERDICT_FAULT;
     case BIST_CHECK_BIAS:
         note_bias(first, (intptr_t)second);
         return VERDICT_NO;
@@ -171,7 +183,22 @@ BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first,
     return *site == BIST_CHECK_ORIGIN ? VERDICT_YES : VERDICT_FAULT;
 }
 
+BIST_LEAN BIST_INLINE uintptr_t *told_entry(bist_site site) { return &bist_world->told[(uintptr_t)site / 16 % BIST_TOLD]; }
+
+/* Sites are many bytes apart, so their sum with a verdict is a key. */
+BIST_LEAN __attribute__((used)) int bist_triage(bist_site site, uintptr_t first, uintptr_t second) {
+    enum verdict verdict = judge(site, first, second);
+    return verdict >= VERDICT_FAULT && bist_world && *told_entry(site) == (uintptr_t)site + verdict ? VERDICT_NO : verdict;
+}
+
+/* A fault that the program has survived may be in a hot loop, and there is no more to say of it. */
+void bist_note_told(bist_site site, uintptr_t first, uintptr_t second) {
+    int verdict = bist_triage(site, first, second);
+    if (verdict >= VERDICT_FAULT && bist_world && !bist_finding_hook)
+        *told_entry(site) = (uintptr_t)site + (uintptr_t)verdict;
+}
+
 int bist_slow_path(const char *site, bist_word first, bist_word second) {
     int verdict = bist_triage(site, first, second);
-    return verdict == VERDICT_FAULT ? bist_fault(site, first, second) : verdict;
+    return verdict >= VERDICT_FAULT ? bist_fault(site, first, second) : verdict;
 }

@@ -98,6 +98,16 @@ void bist_stored(const volatile void *to, size_t size, bist_word origin) {
         bist_note_copy((const char *)to, size, origin);
 }
 
+/* A copy that ends in a marker may have cut it from a real value. */
+BIST_LEAN BIST_INLINE bool may_cut_value(const struct bist_object *source, const char *last) {
+    size_t sure = bist_room_in(source, last) < SURE_RUN ? bist_room_in(source, last) : SURE_RUN;
+    return markers_from(last, sure) < sure;
+}
+
+BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size) {
+    return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && markers_from(p, size) == size && !may_cut_value(source, p + size - 1);
+}
+
 void bist_copied(const void *to, const void *from, bist_size size) {
     struct bist_object source, target;
     if (!size)
@@ -107,10 +117,7 @@ void bist_copied(const void *to, const void *from, bist_size size) {
             bist_wrote(to, size);
         return;
     }
-    /* The copy may cut a real value, and leave a marker of it next to fresh memory. */
-    const char *last = (const char *)from + size - 1;
-    if (BIST_UNLIKELY(markers_from((const char *)to + size - 1, 1)) && markers_from(last, bist_room_in(&source, last)) < bist_room_in(&source, last) &&
-        markers_from(last, SURE_RUN) < SURE_RUN && bist_find_slot(to, &target))
+    if (BIST_UNLIKELY(markers_from((const char *)to + size - 1, 1)) && may_cut_value(&source, (const char *)from + size - 1) && bist_find_slot(to, &target))
         bist_flag(target.slot, size < 4 ? BIST_NOISY : BIST_NOISY_BYTES);
 }
 
