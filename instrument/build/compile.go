@@ -28,6 +28,8 @@ type Job struct {
 	Cache                 []string // the command that stands before the compiler, if any
 	Stage                 string   // -c or -S
 	Output                string
+
+	grafted bool // the runtime joins the object after the compiler has made it
 }
 
 // Source returns the whole of what the compiler is given.
@@ -37,7 +39,9 @@ func (j Job) Source() (parts []string, err error) {
 	if j.Standalone {
 		var failures [3]error
 		imports, failures[0] = j.Runtime.Imports()
-		runtime, failures[1] = j.Runtime.StrictRuntimeText()
+		if !j.grafted {
+			runtime, failures[1] = j.Runtime.StrictRuntimeText()
+		}
 		if j.Allocator && j.Text.Defines("main") && !j.Text.Defines("malloc") {
 			allocator, failures[2] = j.Runtime.AllocatorText()
 		}
@@ -60,8 +64,24 @@ func (j Job) scratchFolder() (string, error) {
 	return os.MkdirTemp(top, "bist-unit-")
 }
 
-// Run compiles the text, by way of a file in a scratch folder.
+// Run makes the output.
 func (j Job) Run(ctx context.Context) error {
+	info, err := os.Lstat(j.Output)
+	isFile := j.Output != "-" && (err != nil || info.Mode().IsRegular())
+	if j.grafted = j.Standalone && j.Stage == "-c" && isFile && j.Runtime.CanGraft(); j.grafted {
+		if err := j.compile(ctx); err != nil {
+			return err
+		}
+		if err := j.Runtime.Graft(j.Output); !errors.Is(err, runtimelib.ErrUnusual) {
+			return err
+		}
+		j.grafted = false
+	}
+	return j.compile(ctx)
+}
+
+// compile compiles the text, by way of a file in a scratch folder.
+func (j Job) compile(ctx context.Context) error {
 	source := j.Text.Source
 	source.Compiler = slices.Concat(j.Cache, source.Compiler)
 	dir, err := j.scratchFolder()

@@ -1,13 +1,14 @@
 // Package runtimelib compiles the C runtime, once for each compiler and ABI, into the forms that programs take it in.
 //
-// Any object may end up in a link that bist never sees, so each carries the runtime as top-level assembly, in a COMDAT
-// group of which the linker keeps one. The object with main carries the allocator in a second group. Where bist does
-// see the link, it takes that copy out again and puts the allocator last, as an archive: any other allocator then
-// wins, and a shared library gets none.
+// Any object may end up in a link that bist never sees, so each carries the runtime, as top-level assembly or as a
+// graft, in a COMDAT group of which the linker keeps one. The object with main carries the allocator in a second
+// group. Where bist does see the link, it takes that copy out again and puts the allocator last, as an archive: any
+// other allocator then wins, and a shared library gets none.
 package runtimelib
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"bist/internal/atomicfile"
 	"bist/internal/toolcache"
 	"bist/preproc"
 	"bist/preproc/cflags"
@@ -29,7 +31,7 @@ import (
 
 const (
 	// cacheKind carries the version of an entry's layout, and of the way in which it is made.
-	cacheKind      = "runtime-5"
+	cacheKind      = "runtime-6"
 	runtimeGroup   = "bist_runtime"
 	allocatorGroup = "bist_allocator"
 )
@@ -124,8 +126,34 @@ func (l *Library) StrictRuntimeText() (string, error) {
 	if !strings.Contains(text, versionSymbol()) { // on bare metal, where the symbol would cost RAM
 		return text, err
 	}
-	return strings.Replace(text, ".weak "+versionSymbol(), ".globl "+versionSymbol(), 1) +
-		asC(".pushsection .data\n.balign 8\n.dc.a "+versionSymbol()+"\n.popsection\n"), err
+	text, demand := strict(text)
+	return text + asC(demand), err
+}
+
+// strict returns the runtime with its version firmly defined, and the assembly that demands that version.
+func strict(runtime string) (offer, demand string) {
+	return strings.Replace(runtime, ".weak "+versionSymbol(), ".globl "+versionSymbol(), 1),
+		".pushsection .data\n.balign 8\n.dc.a " + versionSymbol() + "\n.popsection\n"
+}
+
+// CanGraft reports whether the runtime is at hand for Graft.
+func (l *Library) CanGraft() bool {
+	_, err := os.Stat(filepath.Join(l.dir, "graft.o"))
+	return err == nil
+}
+
+// Graft gives an object file what StrictRuntimeText would have given it, or fails with ErrUnusual.
+func (l *Library) Graft(path string) error {
+	object, err := os.ReadFile(path)
+	runtime, unread := os.ReadFile(filepath.Join(l.dir, "graft.o"))
+	// Whatever happens next, make must not find an object that lacks the runtime.
+	if err := errors.Join(err, unread, os.Remove(path)); err != nil {
+		return err
+	}
+	if object, err = graft(object, runtime); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, object, 0o666)
 }
 
 func versionSymbol() string { return "bist_has_changed_so_build_again_from_clean_" + sourcesKey()[:8] }
@@ -199,7 +227,8 @@ func (m maker) part(name, source, group, archiveGroup string) ([]string, error) 
 	if group == runtimeGroup {
 		assembly += fmt.Sprintf(".section .rodata\n.globl %s\n.hidden %[1]s\n%[1]s:\n.byte 0\n", versionSymbol())
 	}
-	if err := m.write(name+".inc", asC(inGroup(assembly, group))); err != nil {
+	grouped := inGroup(assembly, group)
+	if err := m.write(name+".inc", asC(grouped)); err != nil {
 		return nil, err
 	}
 	if err := m.assemble(name, inGroup(assembly, archiveGroup)); err != nil {
@@ -213,6 +242,12 @@ func (m maker) part(name, source, group, archiveGroup string) ([]string, error) 
 	object, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	if _, unusual := readRelocatable(object); unusual == nil && group == runtimeGroup {
+		offer, demand := strict(grouped)
+		if err := m.assemble("graft", offer+demand); err != nil {
+			return nil, err
+		}
 	}
 	// A program that has a malloc of its own must not draw ours in by calling another of the family.
 	offered := defined

@@ -1,6 +1,7 @@
 package runtimelib
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,6 +78,61 @@ func TestGroupedAssemblyLinksOnce(t *testing.T) {
 				if got := run(t, dir, "./prog"); got != "7 1002 1003 1059\n" && got != "7 1003 1002 1059\n" {
 					t.Errorf("%s: printed %q", flags, got)
 				}
+			}
+		})
+	}
+}
+
+// The guest finds main by unwinding, and the host's cleanup needs its own part of the tables.
+const (
+	unwindingGuest = `
+#include <execinfo.h>
+int depth(void) { void *frames[32]; return backtrace(frames, 32); }
+int relay(void (*f)(void)) { f(); return guest(1); }
+`
+	unwindingHost = `
+#include <pthread.h>
+#include <stdio.h>
+int guest(int), other(void), depth(void), relay(void (*)(void));
+static void tell(int *n) { printf(" cleaned %d", *n); }
+static void leave(void) { pthread_exit(0); }
+int main(void) {
+    int n __attribute__((cleanup(tell))) = other();
+    printf("%d %d", guest(0), depth() > 2);
+    return relay(leave);
+}
+`
+)
+
+func TestGraftLinksOnceAndUnwinds(t *testing.T) {
+	for _, compiler := range []string{"gcc", "clang"} {
+		t.Run(compiler, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			writeFiles(t, dir, map[string]string{
+				"guest.c": guest + unwindingGuest, "a.c": unwindingHost, "data.c": "int datum = 1;",
+				"b.c": "int guest(int); int other(void) { return guest(0); }",
+			})
+			assembly := run(t, dir, append([]string{compiler, "-S", "-o", "-", "guest.c", "-fno-inline"}, compileFlags...)...)
+			if err := (maker{t.Context(), []string{compiler}, dir}).assemble("graft", inGroup(assembly, "sample")); err != nil {
+				t.Fatal(err)
+			}
+			library := &Library{dir: dir}
+			run(t, dir, compiler, "-c", "-O2", "-g", "-fexceptions", "-ffunction-sections", "a.c", "b.c", "data.c")
+			for _, name := range []string{"a.o", "b.o", "data.o"} {
+				if err := library.Graft(filepath.Join(dir, name)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, line := range []string{"a.o b.o data.o", "data.o b.o a.o -Wl,--gc-sections", "b.o a.o -static", "a.o b.o -fuse-ld=gold"} {
+				messages := run(t, dir, append([]string{compiler, "-pthread", "-o", "prog"}, strings.Fields(line)...)...)
+				if got := messages + run(t, dir, "./prog"); got != "1003 1 cleaned 1002" {
+					t.Errorf("%s: printed %q", line, got)
+				}
+			}
+			run(t, dir, compiler, "-c", "-m32", "data.c")
+			if err := library.Graft(filepath.Join(dir, "data.o")); !errors.Is(err, ErrUnusual) {
+				t.Errorf("a 32-bit object gave %v", err)
 			}
 		})
 	}
