@@ -33,6 +33,52 @@ func TestDiagramsGiveExactlyTheseTests(t *testing.T) {
 			- send C
 			stop <<#blue>>`, `
 			A / B,C`},
+		"comments and continued lines within statements": {`
+			:send A; /' it's here '/
+			:send
+			' not this
+			B;
+			:send \
+			C;`, `
+			- / A,B,C`},
+		"markup and shapes leave a message's name alone": {`
+			:send //A//;
+			:send ""B_B"";
+			:send __C__;
+			:read the clock; <<task>>
+			[[page.html]]:<&check> send [[page.html D]]; <<#red/white>>`, `
+			- / A,B_B,C,D`},
+		"the end of a fork's branch is not that of the others": {`
+			fork
+			:send A;
+			kill
+			fork again
+			:send B;
+			end fork {one of them}
+			:send C;`, `
+			- / A,B,C`},
+		"more styling": {`
+			skinparam activity {
+			Diamond {
+			BackgroundColor red
+			}
+			FontColor red
+			}
+			legend one line
+			caption
+			some text
+			end caption
+			swimlane Lane
+			repeat
+			:receive A;
+			link #red
+			(in) backward :send B; (out)
+			repeat while (false) -> again
+			#blue:(X)
+			detach
+			#green:(X)
+			end <<done>>`, `
+			A / -`},
 		"the paper's session field": {`
 			'@field M.session u16 (0, 0xFFFF]
 			:receive M;

@@ -16,136 +16,137 @@ type statement struct {
 }
 
 var (
-	declarationPattern = regexp.MustCompile(`^(?:/?'+\s*)?@((?:const|var|field|invalid)\s.*?)\s*(?:'/)?$`)
-	stylePattern       = regexp.MustCompile(`(?i)^(?:@startuml|skinparam\b|skin\b|title\b|caption\b|scale\b|hide\b|show\b|mainframe\b|!theme\b|!pragma\b|` +
-		`!include|(?:(?:left|right|center)\s+)?(?:header|footer)\b|(?:floating\s+)?note\b|\||\}|(?:partition|group|package|rectangle|card)\b|` +
-		`end\s*group\b|(?:left to right|top to bottom) direction)`)
-	// Each block of no meaning to the machine, with its end.
+	stylePattern = regexp.MustCompile(`(?i)^(?:(?:skinparam|skin|title|caption|legend|scale|hide|show|mainframe|swimlane|sprite)\b|link\s+#|` +
+		`!(?:theme|pragma|option)\b|!include|(?:(?:left|right|center)\s+)?(?:header|footer)\b|(?:floating\s+)?note\b|\||\}|` +
+		`(?:partition|group|package|rectangle|card)\b|end\s*group\b|(?:left to right|top to bottom) direction)`)
+	// Each block of no meaning to the machine, with its end. One whose end is a brace can hold others.
 	blocks = []struct{ start, end *regexp.Regexp }{
-		{regexp.MustCompile(`^/'`), regexp.MustCompile(`'/$`)},
 		{regexp.MustCompile(`(?i)^(?:floating\s+)?note\b[^:]*$`), regexp.MustCompile(`(?i)^end\s*note$`)},
-		{regexp.MustCompile(`(?i)^legend\b`), regexp.MustCompile(`(?i)^end\s*legend$`)},
-		{regexp.MustCompile(`(?i)^(?:(?:left|right|center)\s+)?(?:title|header|footer)$`), regexp.MustCompile(`(?i)^end\s*(?:title|header|footer)$`)},
-		{regexp.MustCompile(`(?i)^skinparam\b.*\{$`), regexp.MustCompile(`^\}$`)},
+		{regexp.MustCompile(`(?i)^legend(?:\s+(?:top|bottom|left|right|center))*$`), regexp.MustCompile(`(?i)^end\s*legend$`)},
+		{
+			regexp.MustCompile(`(?i)^(?:(?:left|right|center)\s+)?(?:title|header|footer|caption)$`),
+			regexp.MustCompile(`(?i)^end\s*(?:title|header|footer|caption)$`),
+		},
+		{regexp.MustCompile(`(?i)^(?:skinparam|sprite)\b.*\{$`), closingBrace},
 		{regexp.MustCompile(`(?i)^<style>`), regexp.MustCompile(`(?i)</style>$`)},
 	}
-	edgeComment        = regexp.MustCompile(`^/'.*?'/|/'[^']*'/$`)
+	closingBrace       = regexp.MustCompile(`^\}$`)
 	listItem           = regexp.MustCompile(`^(?:-|\*+)\s+(.*)`)
-	trailingColour     = regexp.MustCompile(`\s*<<#\w+>>$`)
-	colourPattern      = regexp.MustCompile(`^#[\w/\\|-]+\s*`)
-	colouredKeyword    = regexp.MustCompile(`(?i)^:(?:(?:if|while|switch|repeat\s*while|(?:\([^()]*\)\s*)?else\s*if)\s*\(|repeat$)`)
+	trailingStyle      = regexp.MustCompile(`(?:\s*<<[^<>]+>>)+$`)
+	leadingStyle       = regexp.MustCompile(`^(?:#[\w/\\|-]+\s*|\[\[[^\]]*\]\]\s*)+`)
+	colouredKeyword    = regexp.MustCompile(`(?i)^:(?:(?:if|while|switch|repeat\s*while|(?:\([^()]*\)\s*)?else\s*if)\s*\(|repeat$|\(\S\)$)`)
 	actionStart        = regexp.MustCompile(`(?i)^(?:<<(\w+)>>\s*)?:`)
 	actionEnd          = regexp.MustCompile(`(?s)^(.*)([;|<>/\]}])$`)
-	trailingStereotype = regexp.MustCompile(`;\s*(?:<<(\w+)>>|<<#\w+>>|\s)+$`)
+	trailingStereotype = regexp.MustCompile(`;\s*(?:<<(\w+)>>|<<#[^<>]+>>|\s)+$`)
 	endsInMarkup       = regexp.MustCompile(`(?:</?\w[\w:#=". ]*>|//|\]\])$`)
 	leadsAction        = regexp.MustCompile(`(?i)^(repeat|backward)\s*(:.*)`)
-	markup             = regexp.MustCompile(`(?i)\*\*|</?(?:b|i|u|s|color|size|font|back)\b[^<>=]*(?:=[^<>]*)?>`)
+	labelledBackward   = regexp.MustCompile(`(?i)^(?:\([^()]*\)\s*)?(backward\s*:.*;)\s*(?:\([^()]*\))?$`)
 )
 
-// scanner splits a file into statements and declarations, and drops what only styles the picture.
+// scanner splits lines into statements, and drops what only styles the picture.
 type scanner struct {
 	*model.Graph
-	lines                    []string
-	at                       int
-	statements, declarations []statement
+	source
+	statements []statement
 }
 
 func scan(g *model.Graph, text string) (*scanner, error) {
-	s := &scanner{Graph: g, lines: strings.Split(text, "\n")}
-	for i, line := range s.lines {
-		s.lines[i] = strings.TrimSpace(line)
-		if strings.HasPrefix(s.lines[i], "@startuml") && s.at == 0 {
-			s.at = i
-		}
+	read, err := readLines(g, text)
+	s := &scanner{Graph: g, source: read}
+	for err == nil && len(s.lines) > 0 {
+		first := s.lines[0].line
+		line, _ := s.next()
+		err = s.statement(line, first)
 	}
-	for ; s.at < len(s.lines) && !strings.HasPrefix(s.lines[s.at], "@enduml"); s.at++ {
-		if err := s.statement(s.lines[s.at]); err != nil {
-			return nil, err
-		}
-	}
-	for ; s.at < len(s.lines); s.at++ {
-		if strings.HasPrefix(s.lines[s.at], "@startuml") {
-			return nil, s.Refuse(s.at+1, "a second diagram starts here; give each its own file")
-		}
-	}
-	return s, nil
+	return s, err
 }
 
-func (s *scanner) declaration(line string) bool {
-	match := declarationPattern.FindStringSubmatch(line)
-	if match != nil {
-		s.declarations = append(s.declarations, statement{text: match[1], line: s.at + 1})
+func (s *scanner) next() (line string, ok bool) {
+	if len(s.lines) == 0 {
+		return "", false
 	}
-	return match != nil
+	line, s.lines = s.lines[0].text, s.lines[1:]
+	return line, true
 }
 
-func (s *scanner) statement(line string) error {
-	first := s.at + 1
-	if bare := strings.TrimSpace(edgeComment.ReplaceAllString(line, "")); bare != "" {
-		line = bare
-	}
-	for _, block := range blocks {
-		if block.start.MatchString(line) {
-			for ; s.at < len(s.lines); s.at++ {
-				if s.declaration(s.lines[s.at]); block.end.MatchString(s.lines[s.at]) {
-					return nil
-				}
+// skipBlock reports whether the block that starts with a line has an end.
+func (s *scanner) skipBlock(line string, end *regexp.Regexp) (ended bool) {
+	for more := true; more && !ended; {
+		if ended = end.MatchString(line); !ended {
+			if line, more = s.next(); end == closingBrace && strings.HasSuffix(line, "{") {
+				more = s.skipBlock(line, end)
 			}
-			return s.Refuse(first, "this note, comment or block never ends")
 		}
 	}
-	if s.declaration(line) || line == "" || line[0] == '\'' || stylePattern.MatchString(line) {
+	return ended
+}
+
+func (s *scanner) statement(line string, first int) error {
+	for _, block := range blocks {
+		if !block.start.MatchString(line) {
+			continue
+		}
+		if !s.skipBlock(line, block.end) {
+			return s.Refuse(first, "this note or block never ends")
+		}
 		return nil
 	}
-	if plain := colourPattern.ReplaceAllString(line, ""); plain != line {
-		if line = plain; colouredKeyword.MatchString(line) {
+	if line == "" || stylePattern.MatchString(line) {
+		return nil
+	}
+	if bare := leadingStyle.ReplaceAllString(line, ""); bare != line {
+		if line = bare; colouredKeyword.MatchString(line) {
 			line = line[1:]
 		}
 	}
-	if match := leadsAction.FindStringSubmatch(line); match != nil {
+	if match := leadsAction.FindStringSubmatch(labelledBackward.ReplaceAllString(line, "$1")); match != nil {
 		s.statements, line = append(s.statements, statement{text: match[1], line: first}), match[2]
 	}
 	if match := actionStart.FindStringSubmatch(line); match != nil {
-		return s.action(line[len(match[0]):], match[1])
+		return s.action(line[len(match[0]):], match[1], first)
 	}
 	if item := listItem.FindStringSubmatch(line); item != nil {
 		s.statements = append(s.statements, statement{text: item[1], line: first, isAction: true})
 		return nil
 	}
-	line = trailingColour.ReplaceAllString(line, "")
+	line = trailingStyle.ReplaceAllString(line, "")
 	isArrow := strings.HasPrefix(line, "-") && !strings.HasSuffix(line, "->")
 	for isArrow && !strings.HasSuffix(line, ";") || !isArrow && strings.Count(line, "(") > strings.Count(line, ")") {
-		if s.at++; s.at == len(s.lines) {
+		more, ok := s.next()
+		if !ok {
 			return s.Refuse(first, "this statement never ends")
 		}
-		line += " " + s.lines[s.at]
+		line += " " + more
 	}
 	s.statements = append(s.statements, statement{text: strings.TrimSuffix(line, ";"), line: first})
 	return nil
 }
 
-func (s *scanner) action(text, stereotype string) error {
-	for first := s.at + 1; ; text += "\n" + s.lines[s.at] {
+func (s *scanner) action(text, stereotype string, first int) error {
+	for {
 		if match := trailingStereotype.FindStringSubmatch(text); match != nil {
 			text, stereotype = text[:len(text)-len(match[0])+1], stereotype+match[1]
 		}
 		if match := actionEnd.FindStringSubmatch(text); match != nil && !endsInMarkup.MatchString(text) {
-			switch strings.ToLower(match[2] + stereotype) {
-			case "<", ";input", ";acceptevent":
-				stereotype = "input"
-			case ">", ";output", ";sendsignal":
-				stereotype = "output"
-			}
-			s.statements = append(s.statements, statement{match[1], first, true, stereotype})
+			s.statements = append(s.statements, statement{match[1], first, true, direction(match[2], stereotype)})
 			return nil
 		}
-		if s.at++; s.at == len(s.lines) || strings.HasPrefix(s.lines[s.at], ":") {
+		more, ok := s.next()
+		if !ok || strings.HasPrefix(more, ":") {
 			return s.Refuse(first, `this action has no ";" at its end`)
 		}
+		text += "\n" + more
 	}
 }
 
-// plain returns a label on one line, without its markup.
-func plain(label string) string {
-	return strings.Join(strings.Fields(markup.ReplaceAllString(strings.ReplaceAll(label, `\n`, " "), "")), " ")
+// direction returns "input" or "output" for an action whose shape says so, or else its stereotype. Older PlantUML
+// took the shape from the action's last character.
+func direction(last, stereotype string) string {
+	switch strings.ToLower(last + stereotype) {
+	case "<", ";input", ";acceptevent":
+		return "input"
+	case ">", ";output", ";sendsignal":
+		return "output"
+	}
+	return stereotype
 }

@@ -57,8 +57,8 @@ func Parse(file, text string) (*model.Graph, error) {
 
 func isStart(e edge) bool {
 	shape := unquote(e.from.attributes["shape"])
-	hidden := shape == "point" || shape == "none" || shape == "plaintext" || unquote(e.from.attributes["style"]) == "invis"
-	return e.from.isStartMark() || hidden && len(lines(e.label)) == 0
+	hidden := slices.Contains([]string{"point", "none", "plain", "plaintext"}, shape) || e.from.attributes.isInvisible()
+	return e.from.isStartMark() || hidden && len(e.text) == 0
 }
 
 // home returns the cluster that an edge belongs to.
@@ -105,7 +105,7 @@ func (r *reader) state(machine int, n *node, line int) int {
 func (r *reader) addTransitions(edges []edge) error {
 	moore := map[int]bool{}
 	for _, e := range edges {
-		if _, hasOutput := mooreOutput(e.to); hasOutput && mealyLabel(e.label) == nil {
+		if _, hasOutput := mooreOutput(e.to); hasOutput && mealyLabel(e) == nil {
 			moore[r.machines[home(e)]] = true
 		}
 	}
@@ -117,14 +117,14 @@ func (r *reader) addTransitions(edges []edge) error {
 	for _, e := range edges {
 		machine := r.machines[home(e)]
 		from, to := r.state(machine, e.from, e.line), r.state(machine, e.to, e.line)
-		pairs := mealyLabel(e.label)
+		pairs := mealyLabel(e)
 		if moore[machine] {
 			output, ok := mooreOutput(e.to)
 			if !ok {
 				return r.graph.Refuse(e.to.line, fmt.Sprintf(`state %s of this Moore machine has no output; label it "%[1]s|output"`, e.to.name))
 			}
 			r.graph.States[to].Detail, pairs = output, nil
-			for _, input := range lines(e.label) {
+			for _, input := range e.text {
 				pairs = append(pairs, symbols{input, output})
 			}
 		}

@@ -1,6 +1,7 @@
 package dot
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,11 +14,12 @@ import (
 
 // drawing is a DOT graph with its defaults applied and its edge chains taken apart.
 type drawing struct {
-	nodes    []*node // in order of first mention
-	byName   map[string]*node
-	edges    []edge
-	clusters []string
-	tokens   []token
+	nodes     []*node // in order of first mention
+	byName    map[string]*node
+	edges     []edge
+	clusters  []string
+	subgraphs map[string]*subgraph
+	tokens    []token
 }
 
 const noCluster = -1
@@ -32,40 +34,21 @@ type node struct {
 
 type edge struct {
 	from, to      *node
-	label         string // still quoted
+	label         string   // still quoted
+	text          []string // the label's lines
 	cluster, line int
+}
+
+// subgraph is what a subgraph keeps for when it is opened again by its name.
+type subgraph struct {
+	scope
+	nodes []*node
 }
 
 // scope is what a subgraph inherits.
 type scope struct {
 	node, edge attributes
 	cluster    int
-}
-
-// The parser's tree has no positions, so it is walked in step with the text's names.
-type token struct {
-	text string
-	line int
-}
-
-var tokenPattern = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|#[^\n]*|"(?:[^"\\]|\\.)*"|<(?:[^<>]|<[^<>]*>)*>|` +
-	`[A-Za-z_[:^ascii:]][\w[:^ascii:]]*|-?(?:\.\d+|\d+\.?\d*)`)
-
-// joinStrings turns "a" + "b", which the parser does not know, into one string on the same lines.
-func joinStrings(text string) string {
-	var joined strings.Builder
-	copied, stringEnd := 0, -1
-	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
-		if text[at[0]] != '"' {
-			continue
-		}
-		if between := text[max(stringEnd, 0):at[0]]; stringEnd > 0 && strings.TrimSpace(between) == "+" {
-			joined.WriteString(text[copied:stringEnd-1] + strings.Repeat("\\\n", strings.Count(between, "\n")))
-			copied = at[0] + 1
-		}
-		stringEnd = at[1]
-	}
-	return joined.String() + text[copied:]
 }
 
 func parse(file, text string) (*drawing, error) {
@@ -80,27 +63,10 @@ func parse(file, text string) (*drawing, error) {
 	if len(parsed.Graphs) != 1 || !parsed.Graphs[0].Directed {
 		return nil, fmt.Errorf("%s:1: a model is exactly one digraph", file)
 	}
-	d := &drawing{byName: map[string]*node{}}
-	line, counted := 1, 0
-	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
-		line += strings.Count(text[counted:at[0]], "\n")
-		counted = at[0]
-		d.tokens = append(d.tokens, token{strings.ReplaceAll(text[at[0]:at[1]], "\\\n", ""), line})
-	}
+	d := &drawing{byName: map[string]*node{}, subgraphs: map[string]*subgraph{}, tokens: tokensOf(text)}
 	d.pass(parsed.Graphs[0].ID)
 	d.statements(parsed.Graphs[0].Stmts, scope{attributes{}, attributes{}, noCluster})
 	return d, nil
-}
-
-// pass moves beyond the next use of a name and returns its line.
-func (d *drawing) pass(name string) int {
-	for i := 0; name != "" && i < len(d.tokens); i++ {
-		if t := d.tokens[i]; t.text == name {
-			d.tokens = d.tokens[i+1:]
-			return t.line
-		}
-	}
-	return 1
 }
 
 func (d *drawing) apply(to attributes, list []*ast.Attr) {
@@ -149,9 +115,13 @@ func (d *drawing) chain(s *ast.EdgeStmt, in scope) []*node {
 	own := maps.Clone(in.edge)
 	d.apply(own, s.Attrs)
 	for _, e := range edges {
-		e.label = own["label"]
+		e.label = cmp.Or(own["label"], own["xlabel"])
+		e.text = lines(e.label, map[byte]string{'T': e.from.name, 'H': e.to.name})
+		if unquote(own["dir"]) == "back" {
+			e.from, e.to = e.to, e.from
+		}
 		// An invisible edge without a label only steers the layout.
-		if e.label != "" || unquote(own["style"]) != "invis" || e.from.isStartMark() {
+		if e.text != nil || !own.isInvisible() || e.from.isStartMark() {
 			d.edges = append(d.edges, e)
 		}
 	}
@@ -160,15 +130,7 @@ func (d *drawing) chain(s *ast.EdgeStmt, in scope) []*node {
 
 func (d *drawing) vertex(v ast.Vertex, in scope) (nodes []*node, line int) {
 	if sub, ok := v.(*ast.Subgraph); ok {
-		d.pass(sub.ID)
-		inner := scope{maps.Clone(in.node), maps.Clone(in.edge), in.cluster}
-		if id := unquote(sub.ID); clusterPrefix.MatchString(id) || saysCluster(sub.Stmts) {
-			// A subgraph can be opened again by its name.
-			if inner.cluster = slices.Index(d.clusters, id); inner.cluster < 0 || id == "" {
-				inner.cluster, d.clusters = len(d.clusters), append(d.clusters, id)
-			}
-		}
-		return d.statements(sub.Stmts, inner), 0
+		return d.subgraph(sub, in), 0
 	}
 	id := v.(*ast.Node).ID
 	name, line := unquote(id), d.pass(id)
@@ -182,6 +144,21 @@ func (d *drawing) vertex(v ast.Vertex, in scope) (nodes []*node, line int) {
 		n.cluster = in.cluster
 	}
 	return []*node{n}, line
+}
+
+// subgraph returns all the nodes that a subgraph has so far.
+func (d *drawing) subgraph(s *ast.Subgraph, in scope) []*node {
+	d.pass(s.ID)
+	id := unquote(s.ID)
+	sub := d.subgraphs[id]
+	if sub == nil || id == "" {
+		sub = &subgraph{scope: scope{maps.Clone(in.node), maps.Clone(in.edge), in.cluster}}
+		if d.subgraphs[id] = sub; clusterPrefix.MatchString(id) || saysCluster(s.Stmts) {
+			sub.cluster, d.clusters = len(d.clusters), append(d.clusters, id)
+		}
+	}
+	sub.nodes = append(sub.nodes, d.statements(s.Stmts, sub.scope)...)
+	return slices.Clip(sub.nodes)
 }
 
 var clusterPrefix = regexp.MustCompile(`(?i)^cluster[_ ]*`)
@@ -203,10 +180,3 @@ func saysCluster(statements []ast.Stmt) bool {
 }
 
 func (n *node) isStartMark() bool { return strings.HasPrefix(n.name, "__start") }
-
-func unquote(id string) string {
-	if len(id) >= 2 && id[0] == '"' {
-		return strings.ReplaceAll(id[1:len(id)-1], `\"`, `"`)
-	}
-	return id
-}

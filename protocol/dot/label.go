@@ -1,7 +1,6 @@
 package dot
 
 import (
-	"html"
 	"regexp"
 	"strings"
 
@@ -11,42 +10,9 @@ import (
 // symbols is one input with its output.
 type symbols struct{ input, output string }
 
-var (
-	htmlBreak = regexp.MustCompile(`(?i)<br\s*/?>`)
-	htmlTag   = regexp.MustCompile(`<[^<>]*>`)
-	entity    = regexp.MustCompile(`&#?\w+;`)
-	lineBreak = regexp.MustCompile(`\\[nlr]|\n`)
-)
-
-// lines returns the lines of a label that have any text.
-func lines(label string) []string {
-	var parts []string
-	if strings.HasPrefix(label, "<") {
-		for _, part := range htmlBreak.Split(label[1:len(label)-1], -1) {
-			parts = append(parts, html.UnescapeString(htmlTag.ReplaceAllString(part, "")))
-		}
-	} else {
-		for i, piece := range strings.Split(entity.ReplaceAllStringFunc(unquote(label), html.UnescapeString), `\\`) {
-			split := lineBreak.Split(piece, -1)
-			if i > 0 {
-				parts[len(parts)-1] += `\` + split[0]
-				split = split[1:]
-			}
-			parts = append(parts, split...)
-		}
-	}
-	var kept []string
-	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return kept
-}
-
 // mealyLabel reads "input/output", once a line. It returns nil for a label of any other form.
-func mealyLabel(label string) []symbols {
-	parts := lines(label)
+func mealyLabel(e edge) []symbols {
+	parts := e.text
 	var pairs []symbols
 	for _, part := range parts {
 		if pair, ok := cutSlash(part); ok {
@@ -56,7 +22,7 @@ func mealyLabel(label string) []symbols {
 	switch {
 	case len(pairs) == len(parts):
 		return pairs
-	case len(pairs) == 0 && len(parts) == 2 && strings.HasPrefix(label, "<"):
+	case len(pairs) == 0 && len(parts) == 2 && isHTML(e.label):
 		// LearnLib's merged edges: <a | b<br />output>.
 		for input := range strings.SplitSeq(parts[0], " | ") {
 			pairs = append(pairs, symbols{strings.TrimSpace(input), parts[1]})
@@ -81,9 +47,16 @@ func cutSlash(text string) (symbols, bool) {
 	return pair, found && pair.input != ""
 }
 
+// recordPort matches the name that may open a field of a record.
+var recordPort = regexp.MustCompile(`([{|"]\s*)<[^<>|]*>`)
+
 // mooreOutput reads a state's output from "{ name | output }", "name|output" or "name / output".
 func mooreOutput(n *node) (string, bool) {
-	text := strings.Join(lines(n.attributes["label"]), " ")
+	label := n.attributes["label"]
+	if strings.HasSuffix(unquote(n.attributes["shape"]), "record") && !isHTML(label) {
+		label = recordPort.ReplaceAllString(label, "$1")
+	}
+	text := strings.Join(lines(label, map[byte]string{'N': n.name}), " ")
 	if strings.HasPrefix(text, "{") {
 		text = strings.TrimSuffix(text[1:], "}")
 	}

@@ -20,7 +20,7 @@ const (
 	grey  = `"#8c959f"`
 )
 
-var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&amp;")
 
 func quote(text string) string { return `"` + escaper.Replace(text) + `"` }
 
