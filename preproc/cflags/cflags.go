@@ -149,24 +149,3 @@ func (l Line) All() []string {
 	}
 	return words
 }
-
-// Anchored returns the line with its relative paths made absolute, as seen from dir.
-func (l Line) Anchored(dir string) Line {
-	anchored := slices.Clone(l)
-	for i, a := range anchored {
-		if a.Role != Input && !slices.Contains(pathOptions, a.Option) ||
-			filepath.IsAbs(a.Value) || a.Value == "" || a.Value == "-" || a.Value[0] == '=' {
-			continue
-		}
-		path := filepath.Join(dir, a.Value)
-		// These two also search the include path.
-		if (a.Option == "-include" || a.Option == "-imacros") && !exists(path) {
-			continue
-		}
-		anchored[i].Value, anchored[i].Words = path, []string{a.Option + path}
-		if len(a.Words) == 2 {
-			anchored[i].Words = []string{a.Option, path}
-		}
-	}
-	return anchored
-}

@@ -29,8 +29,8 @@ func TestRoles(t *testing.T) {
 }
 
 func TestAnchored(t *testing.T) {
-	got := Parse(strings.Fields("-Ia -I b -I/c -I- -I=/d -DE=f -include absent.h -L. g.a")).Anchored("/p").All()
-	if want := strings.Fields("-I/p/a -I /p/b -I/c -I- -I=/d -DE=f -include absent.h -L/p /p/g.a"); !slices.Equal(got, want) {
+	got := Parse(strings.Fields("-Ia -I b -I/c -I- -I=/d -I$SYSROOT/e -DE=f -include absent.h -Tabsent.ld --embed-dir=f -L. g.a")).Anchored("/p").All()
+	if want := strings.Fields("-I/p/a -I /p/b -I/c -I- -I=/d -I$SYSROOT/e -DE=f -include absent.h -Tabsent.ld --embed-dir=/p/f -L/p /p/g.a"); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -49,7 +49,7 @@ func TestResponseFiles(t *testing.T) {
 
 func TestSplitCommand(t *testing.T) {
 	for command, want := range map[string]string{
-		"gcc-12.2 a.c": "gcc-12.2", "ccache /bin/bist cc --counts clang a.c": "clang", "a.c": "", "libx.so.1.2": "", "@flags": "",
+		"gcc-12.2 a.c": "gcc-12.2", "ccache /bin/bist cc --counts clang a.c": "clang", "a.c": "", "start.sx": "", "libx.so.1.2": "", "@flags": "",
 	} {
 		if got := SplitCommand(strings.Fields(command)).Compiler; got != want {
 			t.Errorf("%s: got %q", command, got)
@@ -61,6 +61,15 @@ func TestLongAndSeparateOptions(t *testing.T) {
 	line := Parse(strings.Fields("--compile --include-directory inc --include=a.h --std c11 -Ttext 0x100 --language c in --output out"))
 	got := fmt.Sprint(line.Has("-c"), line.Value("-o"), line.Words(Input), line.Anchored("/top").SourceFlags(), line.Words(Link))
 	if want := "trueout[in] [-I /top/inc --include=a.h --std c11] [-Ttext 0x100]"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestFlagsThatChangeThePreprocessorsOutputAreNotTheSources(t *testing.T) {
+	line := Parse(strings.Fields("-dN -dI -dU --dump M --dump=M -fdebug-cpp --comments --no-line-commands -Wp,-P " +
+		"-Wp,-MF,a.d -Wp,-MQ,a.o -Wp,-MP -dependency-file a.d -Wp,-DKEPT --embed-directory data -dumpbase b --print-prog-name ld"))
+	got := fmt.Sprint(line.SourceFlags(), line.Words(Input))
+	if want := "[-Wp,-DKEPT --embed-directory data -dumpbase b --print-prog-name ld] []"; got != want {
 		t.Errorf("got %s", got)
 	}
 }

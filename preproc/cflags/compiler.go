@@ -19,7 +19,7 @@ var launchers = []string{"sccache", "distcc", "icecc"}
 var WrapperFlags = []string{"--coverage-only", "--counts", "--show"}
 
 // inputPattern matches the names of a compiler's inputs, as against those of compilers, such as gcc-12.2.
-var inputPattern = regexp.MustCompile(`^[-@]|\.([chisSoaCm]|cc|cpp|cxx|c\+\+|ii|obj|lo|so(\.\d+)*)$`)
+var inputPattern = regexp.MustCompile(`^[-@]|\.([chisSoaCHmM]|cc|cp|cpp|CPP|cxx|c\+\+|hh|hpp|ii|sx|mm|obj|lo|so(\.\d+)*)$`)
 
 // Command is a build's call of a compiler.
 type Command struct {

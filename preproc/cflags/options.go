@@ -23,12 +23,15 @@ var valueOptions = []struct {
 	{"-iquote", either, Preprocess}, {"-isystem", either, Preprocess}, {"-idirafter", either, Preprocess},
 	{"-iprefix", either, Preprocess}, {"-iwithprefixbefore", either, Preprocess}, {"-iwithprefix", either, Preprocess},
 	{"-isysroot", either, Compile}, {"-imultilib", either, Compile}, {"-imultiarch", either, Compile}, {"-Xpreprocessor", separate, Preprocess},
-	{"-Wp,-MD,", joined, Depend}, {"-Wp,-MMD,", joined, Depend}, {"-Wp,-MT,", joined, Depend},
-	{"-Wp,", joined, Preprocess},
+	{"-Wp,-M", joined, Depend}, {"-Wp,", joined, Preprocess},
+	{"--embed-dir=", joined, Preprocess}, {"--embed-directory=", joined, Preprocess}, {"--embed-directory", separate, Preprocess},
+	{"-iframeworkwithsysroot", either, Preprocess}, {"-iframework", either, Preprocess},
+	{"-stdlib++-isystem", either, Preprocess},
 	{"-finput-charset=", joined, Preprocess},
 
 	{"-save-temps=", joined, Trace},
 	{"-MF", either, Depend}, {"-MT", either, Depend}, {"-MQ", either, Depend}, {"-MJ", either, Depend},
+	{"-dependency-file", separate, Depend}, {"-dependency-dot", separate, Depend}, {"-gen-cdb-fragment-path", separate, Depend},
 
 	{"-Ttext", separate, Link}, {"-Tdata", separate, Link}, {"-Tbss", separate, Link},
 	{"-l", either, Link}, {"-L", either, Link}, {"-T", either, Link}, {"-u", either, Link}, {"-z", either, Link},
@@ -46,6 +49,8 @@ var valueOptions = []struct {
 	{"-serialize-diagnostics", separate, Compile}, {"--config", separate, Compile}, {"-resource-dir", separate, Compile},
 	{"-ivfsoverlay", separate, Compile}, {"-mthread-model", separate, Compile}, {"-meabi", separate, Compile},
 	{"-Xanalyzer", separate, Compile}, {"-G", separate, Compile}, {"-F", separate, Preprocess},
+	{"--dump", separate, Trace}, {"--dump=", joined, Trace}, {"--print-file-name", separate, Compile}, {"--print-prog-name", separate, Compile},
+	{"--output-pch", separate, Compile}, {"-ccc-gcc-name", separate, Compile}, {"-Xopenmp-target", separate, Compile},
 }
 
 // longOptions holds the short form of each long one. A value follows after "=" or as the next word.
@@ -59,21 +64,29 @@ var longOptions = map[string]string{
 	"--trace-includes": "-H", "--save-temps": "-save-temps", "--dumpbase": "-dumpbase", "--dumpbase-ext": "-dumpbase-ext", "--dumpdir": "-dumpdir",
 	"--library-directory": "-L", "--for-linker": "-Xlinker", "--for-assembler": "-Xassembler", "--force-link": "-u", "--entry": "-e",
 	"--prefix": "-B", "--shared": "-shared", "--static": "-static", "--static-pie": "-static-pie", "--pie": "-pie",
+	"--symbolic": "-symbolic", "--print-missing-file-dependencies": "-MG",
+	"--comments": "-C", "--comments-in-macros": "-CC", "--no-line-commands": "-P",
 }
 
 // plainOptions holds the options without a value whose role is not Compile, or that look like one with a value.
 var plainOptions = map[string]Role{
 	"-c": Stage, "-S": Stage, "-E": Stage, "-M": Stage, "-MM": Stage, "-fsyntax-only": Stage,
-	"-MD": Depend, "-MMD": Depend, "-MP": Depend, "-MG": Depend, "-Wp,-MP": Depend,
+	"-MD": Depend, "-MMD": Depend, "-MP": Depend, "-MG": Depend,
 	"-undef": Preprocess, "-nostdinc": Preprocess,
-	"-v": Trace, "-H": Trace, "-C": Trace, "-CC": Trace, "-P": Trace, "-dM": Trace, "-dD": Trace, "-save-temps": Trace,
+	"-v": Trace, "-H": Trace, "-C": Trace, "-CC": Trace, "-P": Trace, "-save-temps": Trace,
+	"-dM": Trace, "-dD": Trace, "-dN": Trace, "-dI": Trace, "-dU": Trace, "-fdebug-cpp": Trace, "-Wp,-P": Trace, "-Wp,-C": Trace,
 	"-fdirectives-only": Trace, "-fpch-preprocess": Trace, "-frewrite-includes": Trace,
 	"-shared": Link, "-static": Link, "-static-pie": Link, "-pie": Link, "-no-pie": Link, "-r": Link, "-s": Link,
 	"-rdynamic": Link, "-nostdlib": Link, "-nostartfiles": Link, "-nodefaultlibs": Link, "-nolibc": Link,
 	"-static-libgcc": Link, "-shared-libgcc": Link, "-static-libstdc++": Link, "-symbolic": Link,
+	"-nostdlib++": Link, "-N": Link, "-n": Link, "-t": Link, "-Z": Link,
 }
 
 // pathOptions holds the options whose value is a file or a folder.
 var pathOptions = []string{
 	"-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-isysroot", "--sysroot", "--sysroot=", "-L", "-B", "-T",
+	"--embed-dir=", "--embed-directory=", "--embed-directory",
 }
+
+// searchedOptions holds those among them whose file is looked for along a path if it is not in the working folder.
+var searchedOptions = []string{"-include", "-imacros", "-T"}

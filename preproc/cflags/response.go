@@ -66,8 +66,3 @@ func Response(words []string) []byte {
 	}
 	return text
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

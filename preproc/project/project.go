@@ -52,7 +52,7 @@ func Open(paths []string, options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	lasting := cflags.Parse(p.Settings.Flags()).Anchored(p.Settings.Dir())
+	lasting := cflags.Parse(cflags.Expand(p.Settings.Flags(), p.Settings.Dir())).Anchored(p.Settings.Dir())
 	given := cflags.Parse(cflags.Expand(options.Flags, dir))
 	p.LinkFlags = slices.Concat(lasting, given).Words(cflags.Link, cflags.Input)
 	seen := map[string]bool{}

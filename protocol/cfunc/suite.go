@@ -14,6 +14,7 @@ import (
 
 	"bist/internal/prose"
 	"bist/preproc"
+	"bist/preproc/cflags"
 	"bist/preproc/project"
 	"bist/preproc/syntax"
 	"bist/protocol/mapping"
@@ -78,7 +79,10 @@ func (s *Suite) Call(ctx context.Context, f Function, p *project.Project, output
 	if strings.ContainsAny(included, "\"\n") {
 		return fmt.Errorf("the path %q cannot stand in an #include", included)
 	}
-	s.links = directive("link", others) + directive("flags", append(preprocessorFlags(home, relative), p.LinkFlags...))
+	flags := cflags.Parse(home.Flags).Respelled(home.Dir, relative).Without(func(a cflags.Argument) bool {
+		return a.Role != cflags.Preprocess && a.Option != "-std="
+	})
+	s.links = directive("link", others) + directive("flags", slices.Concat(flags.All(), cflags.Parse(p.LinkFlags).Respelled(p.Dir, relative).All()))
 	s.subject = "#undef main\n#define main model_subject_main\n#include \"" + included + "\"\n#undef main\n"
 	return nil
 }
@@ -88,21 +92,6 @@ func directive(name string, words []string) string {
 		return ""
 	}
 	return "/* bist:" + name + " " + strings.ReplaceAll(shellquote.Join(words...), "*/", `*''/`) + " */\n"
-}
-
-func preprocessorFlags(source preproc.Source, relative func(string) string) (kept []string) {
-	for flags := source.Flags; len(flags) > 0; flags = flags[1:] {
-		flag := flags[0]
-		if (flag == "-I" || flag == "-D" || flag == "-U") && len(flags) > 1 {
-			flag, flags = flag+flags[1], flags[1:]
-		}
-		if dir, isInclude := strings.CutPrefix(flag, "-I"); isInclude && !filepath.IsAbs(dir) {
-			kept = append(kept, "-I"+relative(filepath.Join(source.Dir, dir)))
-		} else if isInclude || strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-U") || strings.HasPrefix(flag, "-std=") {
-			kept = append(kept, flag)
-		}
-	}
-	return kept
 }
 
 // comment also keeps users' text from passing for a directive.
