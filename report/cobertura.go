@@ -114,9 +114,3 @@ func (f *File) coberturaClass() coberturaClass {
 	}
 	return class
 }
-
-// firstLineFrom returns the index of the first line with at least a given number.
-func firstLineFrom(lines []*Line, number int) int {
-	i, _ := slices.BinarySearchFunc(lines, number, func(line *Line, number int) int { return line.Number - number })
-	return i
-}

@@ -139,3 +139,21 @@ func TestHTMLReplacesOnlyItsOwnFiles(t *testing.T) {
 	must(r.WriteHTML(filepath.Join(dir, "out.html")))(t)
 	must(os.Stat(filepath.Join(dir, "out-pages/notes.txt")))(t)
 }
+
+func TestLcovCountsTheBranchesOfALineThatHasRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "a.c", `#include <stdlib.h>
+static int leave(int n) { if (n) exit(0); return n; }
+int main(int argc, char **argv) {
+  if (leave(argc))
+    return argv[1] ? 1 : 2;
+}`, testmode.Mode{}, "gcc")
+	p.run("one")
+	var out strings.Builder
+	if err := p.load().WriteLcov(&out); err != nil {
+		t.Fatal(err)
+	}
+	if want := "BRDA:4,0,0,0\nBRDA:4,0,1,0\nBRDA:5,0,0,-\nBRDA:5,0,1,-\n"; !strings.Contains(out.String(), want) {
+		t.Errorf("got\n%s", &out)
+	}
+}

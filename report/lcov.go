@@ -41,8 +41,9 @@ func (f *File) writeLcov(out *bufio.Writer) {
 		} else if b.group != branches[i-1].group {
 			block, number = block+1, 0
 		}
+		// lcov 2 refuses a line that has run if it finds only "-" there, as after a crash in a condition.
 		taken := "-"
-		if b.evaluated {
+		if at := firstLineFrom(f.Lines, b.line); at < len(f.Lines) && f.Lines[at].Hits > 0 {
 			taken = fmt.Sprint(b.hits)
 		}
 		fmt.Fprintf(out, "BRDA:%d,%d,%d,%s\n", b.line, block, number, taken)

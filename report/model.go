@@ -4,6 +4,8 @@
 package report
 
 import (
+	"slices"
+
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
 	"bist/internal/fspath"
@@ -237,4 +239,10 @@ func (r *Report) current() (files []*File) {
 		}
 	}
 	return files
+}
+
+// firstLineFrom returns the index of the first line with at least a given number.
+func firstLineFrom(lines []*Line, number int) int {
+	i, _ := slices.BinarySearchFunc(lines, number, func(line *Line, number int) int { return line.Number - number })
+	return i
 }

@@ -72,11 +72,10 @@ func (t *Totals) add(other Totals) {
 
 // branch is one outcome that counts, for the formats that know only lines and numbered branches.
 type branch struct {
-	line      int
-	group     int // tells apart the conditions and switches of a file
-	hits      uint64
-	evaluated bool
-	excluded  *bool // in the model
+	line     int
+	group    int // tells apart the conditions and switches of a file
+	hits     uint64
+	excluded *bool // in the model
 }
 
 // branches lists the file's outcomes that count. A switch's arms stand on the switch's line.
@@ -91,15 +90,14 @@ func (f *File) branches() (all []branch) {
 		for i := range d.Conditions {
 			c := &d.Conditions[i]
 			group++
-			add(branch{c.Line, group, c.True.Hits, c.Evaluated(), &c.True.Excluded})
-			add(branch{c.Line, group, c.False.Hits, c.Evaluated(), &c.False.Excluded})
+			add(branch{c.Line, group, c.True.Hits, &c.True.Excluded})
+			add(branch{c.Line, group, c.False.Hits, &c.False.Excluded})
 		}
 	}
 	for _, s := range f.Switches {
 		group++
-		evaluated := s.Evaluated()
 		for i, arm := range s.Arms {
-			add(branch{s.Line, group, arm.Hits, evaluated, &s.Arms[i].Excluded})
+			add(branch{s.Line, group, arm.Hits, &s.Arms[i].Excluded})
 		}
 	}
 	return all
