@@ -37,7 +37,7 @@ func (e *CompilerError) Error() string { return strings.TrimRight(e.Output, "\n"
 // context ends, the compiler and its passes get the signal on which they delete a half-written output.
 func (s Source) Command(ctx context.Context, arguments []string) *exec.Cmd {
 	command := exec.CommandContext(ctx, s.Compiler[0], slices.Concat(s.Compiler[1:], arguments)...)
-	command.Dir, command.SysProcAttr = s.Dir, &syscall.SysProcAttr{Setpgid: true}
+	command.Dir, command.SysProcAttr = s.Dir, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
 	return command
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"bist/runtime/rundata"
@@ -20,7 +21,7 @@ func emulate(board string, command []string) error {
 	defer cancel()
 	qemu := exec.CommandContext(ctx, "qemu-system-arm", "-M", board, "-display", "none", "-serial", "file:"+log, "-kernel", command[0],
 		"-semihosting-config", "enable=on,arg="+strings.Join(command, ",arg="))
-	qemu.Stdout, qemu.Stderr = os.Stdout, os.Stderr
+	qemu.Stdout, qemu.Stderr, qemu.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	failure := qemu.Run()
 	if filepath.Base(command[0]) == "plain" {
 		return failure

@@ -7,12 +7,10 @@ package faultcases
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -59,17 +57,6 @@ func parse(source string) (cases []faultCase) {
 
 // patience is far more than a build or a run of the cases takes, also under an emulator.
 const patience = 10 * time.Minute
-
-// Execute runs a command in a folder, which gets its run data too.
-func Execute(dir string, timeout time.Duration, command ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	var out, errs strings.Builder
-	c := exec.CommandContext(ctx, command[0], command[1:]...)
-	c.Dir, c.Stdout, c.Stderr, c.Env = dir, &out, &errs, append(os.Environ(), "BIST_DIR="+filepath.Join(dir, "data"))
-	err = c.Run()
-	return out.String(), errs.String(), err
-}
 
 // Run builds the cases in an empty folder, plainly and with bist, and runs each. The compiler comes with its flags.
 func Run(dir, source, bist string, compiler ...string) (Result, error) {

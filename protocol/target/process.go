@@ -11,7 +11,7 @@ import (
 	"bist/internal/capture"
 )
 
-// process is a program that bist started, in a process group of its own.
+// process is a program that bist started, in a process group of its own. It dies with bist.
 type process struct {
 	*exec.Cmd
 	log  *capture.Head
@@ -25,7 +25,7 @@ func start(command *exec.Cmd, theirs ...*os.File) (*process, error) {
 	if p.Stderr = p.log; p.Stdout == nil {
 		p.Stdout = p.log
 	}
-	p.SysProcAttr, p.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 100*time.Millisecond
+	p.SysProcAttr, p.WaitDelay = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}, 100*time.Millisecond
 	err := p.Start()
 	for _, f := range theirs {
 		f.Close()
