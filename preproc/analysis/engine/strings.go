@@ -159,7 +159,12 @@ func (m *machine) writeString(s *state, c *libraryCall, a templates.Access, addr
 		skipped, _ := m.linear(ir.Subtract, to, from)
 		total, _ = m.linear(ir.Add, skipped, size)
 	}
-	if m.checkAccess(s, start, total, u); len(m.raised) == c.raised && c.Safer != "" {
+	if m.checkAccess(s, start, total, u); len(m.raised) > c.raised {
+		// A terminator that lies past the end would get each later read blamed for this call's fault.
+		m.clobber(s, address, min(m.domain(s, size).high, endless))
+		return
+	}
+	if c.Safer != "" {
 		m.checkRisk(s, start, total, measured, u, "use "+c.Safer)
 	}
 	m.putString(s, address, size, c.width(a.At))
