@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/bench/must"
 	"bist/internal/diagnostic"
 	"bist/internal/finding"
 	"bist/report"
@@ -99,7 +100,7 @@ func agreement(name, ourDir, theirDir string) error {
 	if err != nil {
 		return err
 	}
-	ours, theirs := bistLines(r), check(gcovLines(theirDir))
+	ours, theirs := bistLines(r), must.Have(gcovLines(theirDir))
 	both := maps.Clone(ours)
 	maps.Copy(both, theirs)
 	sources := map[string][]string{}

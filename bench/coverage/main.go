@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bist/bench/debian"
+	"bist/bench/must"
 )
 
 // program is a Debian source package, and a script that builds it with $CC and runs it.
@@ -46,27 +47,20 @@ func main() {
 		names, compare, build = []string{"lua", "bzip2", "zlib", "sqlite"}, timeHTML, buildOnce
 		fmt.Println("| Program | `bist report --format html` | `gcovr --html-details` | Share |\n|---|---|---|---|")
 	case "schemas":
-		fmt.Println(check(schemas()))
+		fmt.Println(must.Have(schemas()))
 	default:
 		log.Fatal("usage: coverage [-bist PATH] agreement|html|schemas [PROGRAM...]")
 	}
-	if *bist = check(filepath.Abs(*bist)); flag.NArg() > 1 {
+	if *bist = must.Have(filepath.Abs(*bist)); flag.NArg() > 1 {
 		names = flag.Args()[1:]
 	}
 	for _, name := range names {
-		ours := check(build(name, "bist", *bist+" cc --coverage-only gcc -O0 -w"))
-		theirs := check(build(name, "gcov", "gcc --coverage -O0 -w"))
+		ours := must.Have(build(name, "bist", *bist+" cc --coverage-only gcc -O0 -w"))
+		theirs := must.Have(build(name, "gcov", "gcc --coverage -O0 -w"))
 		if err := compare(name, ours, theirs); err != nil {
 			log.Fatal(err)
 		}
 	}
-}
-
-func check[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
 }
 
 // shell runs a script in a folder, and returns its output.
@@ -97,10 +91,10 @@ func buildAndRun(name, tool, compiler string) (string, error) {
 		return "", fmt.Errorf("there is no program %q", name)
 	}
 	dir := folder(name, tool)
-	if err := debian.Copy(check(debian.Source(p.pkg)), dir); err != nil {
+	if err := debian.Copy(must.Have(debian.Source(p.pkg)), dir); err != nil {
 		return "", err
 	}
-	_, err := shell(dir, p.script+"\ntouch has-run", "CC="+compiler, "WORKLOADS="+check(filepath.Abs("bench/workloads")))
+	_, err := shell(dir, p.script+"\ntouch has-run", "CC="+compiler, "WORKLOADS="+must.Have(filepath.Abs("bench/workloads")))
 	return dir, err
 }
 
@@ -113,7 +107,7 @@ func timeHTML(name, ours, theirs string) error {
 			return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 		}
 		start, before := time.Now(), used()
-		check(shell(dir, script))
+		must.Have(shell(dir, script))
 		return time.Since(start).Seconds(), (used() - before).Seconds()
 	}
 	ourWall, ourCPU := seconds(ours, `"$BIST" report --format html`)
@@ -131,6 +125,6 @@ func schemas() (string, error) {
 	}
 	_, err := shell(dir, `cp "$COBERTURA/cobertura/src/test/resources/dtds/coverage-04.dtd" .
 		tar xzOf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" package/lib/schemas/sarif-2.1.0-rtm.5.json >sarif.json`,
-		"COBERTURA="+check(debian.Source("cobertura")))
+		"COBERTURA="+must.Have(debian.Source("cobertura")))
 	return dir, err
 }

@@ -4,9 +4,11 @@ package debian
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"bist/internal/toolcache"
 )
@@ -75,4 +77,16 @@ func Copy(from, to string) error {
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil
+}
+
+// Files returns those in a folder that match some patterns, but for the ones with some base names.
+func Files(dir string, patterns, except []string) (files []string, err error) {
+	for _, pattern := range patterns {
+		matches, err := fs.Glob(os.DirFS(dir), pattern)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, matches...)
+	}
+	return slices.DeleteFunc(files, func(path string) bool { return slices.Contains(except, filepath.Base(path)) }), nil
 }

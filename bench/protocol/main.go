@@ -20,6 +20,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"bist/bench/must"
 	"bist/protocol"
 	"bist/protocol/specimen"
 )
@@ -34,18 +35,11 @@ type bench struct {
 	missed                bool
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
 func (b *bench) generate(path string, flags ...string) (s suite) {
 	command := exec.Command(b.bist, append([]string{"model", "gen", path, "--format", "json"}, flags...)...)
-	text := must(command.Output())
+	text := must.Have(command.Output())
 	s.time = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Round(time.Millisecond)
-	return must(s, json.Unmarshal(text, &s))
+	return must.Have(s, json.Unmarshal(text, &s))
 }
 
 // size counts inputs, and one for each test.
@@ -86,17 +80,17 @@ func (t *tally) judge(m, mutant specimen.Machine, tests [][]int) {
 }
 
 func (b *bench) publicModels() {
-	file := must(os.Open(filepath.Join(b.models, "baselines.tsv")))
+	file := must.Have(os.Open(filepath.Join(b.models, "baselines.tsv")))
 	defer file.Close()
 	reader := csv.NewReader(file)
 	reader.Comma = '\t'
-	rows := must(reader.ReadAll())
+	rows := must.Have(reader.ReadAll())
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "model\ttour\toptimum\tuio\tcomplete\tS-method\tK=1\ttime: tour\tuio\tcomplete\tK=1")
 	var total, peer int
 	var single, several, extra, byUIO tally
 	for _, row := range rows[1:] {
-		baseline := func(column string) int { return must(strconv.Atoi(row[slices.Index(rows[0], column)])) }
+		baseline := func(column string) int { return must.Have(strconv.Atoi(row[slices.Index(rows[0], column)])) }
 		path := filepath.Join(b.models, "mealy", row[0])
 		tour, uio, complete, more := b.generate(path, "-m", "tour"), b.generate(path, "-m", "uio"), b.generate(path), b.generate(path, "-k", "1")
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%v\t%v\t%v\t%v\n", row[0], tour.size()-1, baseline("tour"), uio.size(),
@@ -105,7 +99,7 @@ func (b *bench) publicModels() {
 		b.expect(tour.size()-1 == baseline("tour"), row[0]+": the tour is the optimum")
 		b.expect(max(tour.time, uio.time, complete.time) < time.Second, row[0]+": under a second")
 
-		m := specimen.FromGraph(must(protocol.Load(path, "")).Graph)
+		m := specimen.FromGraph(must.Have(protocol.Load(path, "")).Graph)
 		completeTests, uioTests, moreTests := complete.inputs(m), uio.inputs(m), more.inputs(m)
 		for mutant := range m.SingleMutants() {
 			single.judge(m, mutant, completeTests)
@@ -134,16 +128,16 @@ func (b *bench) measure(name, path, method string, limit time.Duration) suite {
 
 func (b *bench) write(text string) string {
 	path := filepath.Join(b.scratch, "model.dot")
-	return must(path, os.WriteFile(path, []byte(text), 0o666))
+	return must.Have(path, os.WriteFile(path, []byte(text), 0o666))
 }
 
 func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: protocol BIST MODELS")
 	}
-	b := &bench{bist: os.Args[1], models: os.Args[2], scratch: must(os.MkdirTemp("", "bist-bench"))}
+	b := &bench{bist: os.Args[1], models: os.Args[2], scratch: must.Have(os.MkdirTemp("", "bist-bench"))}
 	b.publicModels()
-	for _, path := range must(filepath.Glob(filepath.Join(b.models, "activity", "*.puml"))) {
+	for _, path := range must.Have(filepath.Glob(filepath.Join(b.models, "activity", "*.puml"))) {
 		b.measure(filepath.Base(path), path, "paths", time.Second)
 	}
 	for method, steps := range map[string]int{"tour": 10, "uio": 15} {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -93,13 +91,13 @@ func (p program) files(workloads string) (dir string, sources []string, err erro
 			sources = append(sources, filepath.Join(workloads, own))
 			continue
 		}
-		matches, err := fs.Glob(os.DirFS(dir), pattern)
+		matches, err := debian.Files(dir, []string{pattern}, p.except)
 		if err != nil {
 			return "", nil, err
 		}
 		sources = append(sources, matches...)
 	}
-	return dir, slices.DeleteFunc(sources, func(path string) bool { return slices.Contains(p.except, filepath.Base(path)) }), nil
+	return dir, sources, nil
 }
 
 // peer is a way to build.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"bist/bench/must"
 	"bist/preproc/syntax"
 )
 
@@ -97,7 +98,7 @@ func (c *copyOf) confirm(tried []deletion) (confirmed []deletion) {
 	}
 	c.write("chooser.c", []byte(chooser))
 	c.write("chooser.h", []byte("extern int deleted;\n"))
-	workloads := check(filepath.Abs("bench/staticreal/workloads"))
+	workloads := must.Have(filepath.Abs("bench/staticreal/workloads"))
 	build := slices.Concat([]string{*bist, "cc", "-w", "-include", "chooser.h", "-o", "prog", "chooser.c"}, c.flags, c.sources)
 	if c.driver != "" {
 		build = append(build, filepath.Join(workloads, c.driver))
@@ -134,6 +135,6 @@ func (c *copyOf) faults() (faults []deletion) {
 			faults = append(faults, d)
 		}
 	}
-	must(os.WriteFile(saved, check(json.Marshal(faults)), 0o666))
+	must.Succeed(os.WriteFile(saved, must.Have(json.Marshal(faults)), 0o666))
 	return faults
 }

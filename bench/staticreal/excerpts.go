@@ -6,12 +6,13 @@ import (
 	"regexp"
 	"slices"
 
+	"bist/bench/must"
 	"bist/preproc"
 	"bist/preproc/syntax"
 )
 
 func (c *copyOf) load(source string) *syntax.Unit {
-	return check(preproc.Load(context.Background(), preproc.Source{Path: source, Dir: c.original, Compiler: []string{"gcc"}, Flags: c.flags}))
+	return must.Have(preproc.Load(context.Background(), preproc.Source{Path: source, Dir: c.original, Compiler: []string{"gcc"}, Flags: c.flags}))
 }
 
 // ownFunctions leaves out those of headers.

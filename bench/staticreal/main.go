@@ -7,7 +7,6 @@ package main
 
 import (
 	"flag"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"bist/bench/debian"
+	"bist/bench/must"
 )
 
 type program struct {
@@ -58,40 +58,26 @@ type copyOf struct {
 }
 
 func (p program) open() *copyOf {
-	c := &copyOf{program: p, original: check(debian.Source(p.pkg)), dir: filepath.Join(*work, p.name)}
-	for _, pattern := range p.patterns {
-		c.sources = append(c.sources, check(fs.Glob(os.DirFS(c.original), pattern))...)
-	}
-	c.sources = slices.DeleteFunc(c.sources, func(path string) bool { return slices.Contains(p.except, filepath.Base(path)) })
+	c := &copyOf{program: p, original: must.Have(debian.Source(p.pkg)), dir: filepath.Join(*work, p.name)}
+	c.sources = must.Have(debian.Files(c.original, p.patterns, p.except))
 	c.restore()
 	return c
 }
 
-func (c *copyOf) restore() { must(debian.Copy(c.original, c.dir)) }
+func (c *copyOf) restore() { must.Succeed(debian.Copy(c.original, c.dir)) }
 
 func (c *copyOf) originalText(file string) []byte {
-	return check(os.ReadFile(filepath.Join(c.original, file)))
+	return must.Have(os.ReadFile(filepath.Join(c.original, file)))
 }
 
 func (c *copyOf) write(file string, text []byte) {
-	must(os.WriteFile(filepath.Join(c.dir, file), text, 0o666))
+	must.Succeed(os.WriteFile(filepath.Join(c.dir, file), text, 0o666))
 }
 
 func (c *copyOf) command(words ...string) *exec.Cmd {
 	command := exec.Command(words[0], words[1:]...)
 	command.Dir, command.Env = c.dir, append(os.Environ(), "LC_ALL=C")
 	return command
-}
-
-func must(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func check[T any](value T, err error) T {
-	must(err)
-	return value
 }
 
 func chosen(list, name string) bool {
@@ -108,7 +94,7 @@ func limitOr(usual time.Duration) time.Duration {
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	*bist = check(filepath.Abs(check(exec.LookPath(*bist))))
+	*bist = must.Have(filepath.Abs(must.Have(exec.LookPath(*bist))))
 	selected := slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return !chosen(*only, p.name) })
 	switch flag.Arg(0) {
 	case "findings":

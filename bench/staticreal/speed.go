@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
+
+	"bist/bench/must"
 )
 
 // printSpeed times each tool on the programs as they are. A peer that uses up its time gives a lower bound.
@@ -56,8 +58,8 @@ var luaName = regexp.MustCompile(`\b(lua\w*_\w*|main\b)`)
 func (c *copyOf) multiply(copies int) (sources []string) {
 	for i := range copies {
 		folder := fmt.Sprint("copy", i)
-		must(os.MkdirAll(filepath.Join(c.dir, folder, "src"), 0o777))
-		for _, file := range check(fs.Glob(os.DirFS(c.original), "src/*.[ch]")) {
+		must.Succeed(os.MkdirAll(filepath.Join(c.dir, folder, "src"), 0o777))
+		for _, file := range must.Have(fs.Glob(os.DirFS(c.original), "src/*.[ch]")) {
 			c.write(filepath.Join(folder, file), luaName.ReplaceAll(c.originalText(file), fmt.Append(nil, "${1}", i)))
 		}
 		for _, source := range c.sources {

@@ -110,8 +110,11 @@ func (c *reportCommand) configure(args []string) (gates report.Gates, err error)
 	if err != nil {
 		return gates, err
 	}
-	o.Dirs, o.Exclude, gates = datadir.Find(o.Root), report.Exclusions(s), report.GatesOf(s)
+	o.Dirs, o.Exclude = datadir.Find(o.Root), report.Exclusions(s)
 	failures := []error{c.takeArguments(args)}
+	if !c.namesTests() {
+		gates = report.GatesOf(s)
+	}
 	check := func(flag string, err error) {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("--%s: %w", flag, err))
@@ -130,6 +133,9 @@ func (c *reportCommand) configure(args []string) (gates report.Gates, err error)
 	}
 	return gates, errors.Join(failures...)
 }
+
+// namesTests reports whether the command only asks for names of tests.
+func (c *reportCommand) namesTests() bool { return c.listTests || c.line > 0 }
 
 var fileAndLine = regexp.MustCompile(`^(.+):([1-9][0-9]{0,8})$`)
 
@@ -164,7 +170,7 @@ func (c *reportCommand) takeArguments(args []string) error {
 func (c *reportCommand) write(cmd *cobra.Command, r *report.Report) (err error) {
 	write := report.Streams[c.format]
 	switch {
-	case c.listTests || c.line > 0:
+	case c.namesTests():
 		tests := r.Tests
 		if c.line > 0 {
 			if tests, err = r.TestsAt(c.options.Paths[0], c.line); err != nil {

@@ -136,3 +136,18 @@ func (e *Expr) HasSideEffects() bool {
 		return inner.Type.Volatile
 	})
 }
+
+// EndsRecord reports whether a Member is the last of its struct, so that an array there may be longer than declared.
+func (e *Expr) EndsRecord() bool {
+	record := e.X.Type
+	if e.Op == "->" {
+		record = record.Elem
+	}
+	for _, field := range e.Path {
+		if fields := record.Record.Fields; record.Kind == Struct && field != fields[len(fields)-1] {
+			return false
+		}
+		record = field.Type
+	}
+	return e.Op == "->" || e.X.Kind != Member || e.X.EndsRecord()
+}

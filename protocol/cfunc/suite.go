@@ -94,10 +94,7 @@ func directive(name string, words []string) string {
 	return "/* bist:" + name + " " + strings.ReplaceAll(shellquote.Join(words...), "*/", `*''/`) + " */\n"
 }
 
-// comment also keeps users' text from passing for a directive.
-func comment(text string) string {
-	return "/* " + ctext.Comment(strings.ReplaceAll(text, "bist:", "bist :")) + " */"
-}
+func comment(text string) string { return "/* " + ctext.Comment(text) + " */" }
 
 // Write writes the tests that literal bytes can express.
 func (s *Suite) Write(tests *suite.Suite, w io.Writer) error {

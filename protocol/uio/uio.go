@@ -33,8 +33,19 @@ func Generate(p *network.Planner) Suite {
 	g.newTest()
 	g.verifyTransitions()
 	suite := Suite{Hidden: g.exposeTheRest(), WithoutUIO: g.statesWithoutUIO()}
-	suite.Tests = slices.DeleteFunc(g.tests, func(test []int) bool { return test == nil })
+	suite.Tests = withoutPrefixes(g.tests)
 	return suite
+}
+
+// withoutPrefixes drops each test that another starts with, since it can show nothing more.
+func withoutPrefixes(tests [][]int) (kept [][]int) {
+	startsWith := func(test, start []int) bool { return len(start) <= len(test) && slices.Equal(test[:len(start)], start) }
+	for _, test := range tests {
+		if len(test) > 0 && !slices.ContainsFunc(kept, func(other []int) bool { return startsWith(other, test) }) {
+			kept = append(slices.DeleteFunc(kept, func(other []int) bool { return startsWith(test, other) }), test)
+		}
+	}
+	return kept
 }
 
 func (g generator) verifyTransitions() {

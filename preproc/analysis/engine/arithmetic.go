@@ -142,7 +142,7 @@ func (m *machine) mask(op ir.Op, t ir.Scalar, word, bits value) value {
 	case bits.sym != number && op == ir.And && word.offset != 0:
 		return m.unknown(t)
 	case bits.sym != number:
-		word.offset |= all * truth(op == ir.Or)
+		word.offset |= all * syntax.Truth(op == ir.Or)
 	case op == ir.Or:
 		word.offset |= bits.offset
 	case bits.offset&^word.offset == 0:

@@ -1,6 +1,9 @@
 package engine
 
-import "bist/preproc/analysis/ir"
+import (
+	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
+)
 
 // leave sends the states at the end of a block along its edges.
 func (m *machine) leave(b *ir.Block, states []*state) {
@@ -73,7 +76,7 @@ func (m *machine) choose(b *ir.Block, states []*state) {
 
 func (m *machine) branch(s *state, b *ir.Block, c condition) {
 	if holds, decided := m.decide(s, c); decided {
-		m.send(s, b.Edges[truth(!holds)].To)
+		m.send(s, b.Edges[syntax.Truth(!holds)].To)
 		return
 	}
 	if m.frame.loop.isLastLap() {
@@ -139,7 +142,7 @@ func (m *machine) selectCase(s *state, b *ir.Block, x value) {
 			m.send(s, edge.To)
 			return
 		}
-		possible += int(truth(!d.only(edge.Low, edge.High).isEmpty()))
+		possible += int(syntax.Truth(!d.only(edge.Low, edge.High).isEmpty()))
 	}
 	if possible == 1 {
 		m.send(s, fallback.To)

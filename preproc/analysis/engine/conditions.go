@@ -1,6 +1,9 @@
 package engine
 
-import "bist/preproc/analysis/ir"
+import (
+	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
+)
 
 // condition says that a symbol lies from low to high, or, if negated, that it does not. Every comparison takes this
 // form: one of two symbols is a condition on their difference.
@@ -133,7 +136,7 @@ func (m *machine) opaqueComparison(op ir.Op, a, b value) condition {
 // truthOf returns a condition as a value.
 func (m *machine) truthOf(s *state, c condition) value {
 	if holds, decided := m.decide(s, c); decided {
-		return constant(truth(holds))
+		return constant(syntax.Truth(holds))
 	}
 	op := ir.Equal
 	if c.negated {

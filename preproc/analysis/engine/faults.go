@@ -6,6 +6,7 @@ import (
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
 )
 
 type faultKey struct {
@@ -66,7 +67,7 @@ func (m *machine) record(at int32, states int) {
 			if hits++; f.length < best.length {
 				best = f
 			}
-			share, certain, settled = share+f.share, certain+int(truth(f.certain)), settled && f.settled
+			share, certain, settled = share+f.share, certain+int(syntax.Truth(f.certain)), settled && f.settled
 			return true
 		})
 		full := certain >= states
@@ -80,7 +81,7 @@ func (m *machine) record(at int32, states int) {
 		if !full && share < nearlyAll*tested {
 			continue // a branch since the test that the value is known from may well be what guards against it
 		}
-		best.at, best.block, best.share, best.certain, best.fullRuns = at, fr.block, share, full && settled, int32(truth(full))
+		best.at, best.block, best.share, best.certain, best.fullRuns = at, fr.block, share, full && settled, int32(syntax.Truth(full))
 		i := slices.IndexFunc(fr.faults, func(f *fault) bool { return f.faultKey == key && f.at == at })
 		if i < 0 {
 			// A use that went well in an earlier lap is not sure to go wrong in this one.

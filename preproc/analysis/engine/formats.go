@@ -6,6 +6,7 @@ import (
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/format"
+	"bist/preproc/syntax"
 	"bist/templates"
 )
 
@@ -86,7 +87,7 @@ func (m *machine) print(s *state, c *libraryCall, conversion format.Conversion, 
 		m.clobber(s, v, endless)
 		return 0, 0
 	case letter == 'c':
-		return 1, 1 + 5*truth(conversion.Length != "")
+		return 1, 1 + 5*syntax.Truth(conversion.Length != "")
 	case conversion.IsFloat():
 		if highest < 0 {
 			highest = 6
@@ -97,11 +98,11 @@ func (m *machine) print(s *state, c *libraryCall, conversion format.Conversion, 
 		return 1, highest + map[byte]int64{'g': 7, 'G': 7, 'e': 8, 'E': 8, 'a': 18, 'A': 18}[letter]
 	}
 	low, high = digits(conversion, m.domain(s, v).meet(domainOf(c.Args[i].Type)), c.Args[i].Type.Bits)
-	return max(low, precision), max(high, highest+truth(highest > high))
+	return max(low, precision), max(high, highest+syntax.Truth(highest > high))
 }
 
 func (m *machine) printString(s *state, c *libraryCall, conversion format.Conversion, i int, precision int64) (low, high int64) {
-	v, width, limit := c.values[i], 1+3*truth(conversion.Length != ""), int64(most)
+	v, width, limit := c.values[i], 1+3*syntax.Truth(conversion.Length != ""), int64(most)
 	if conversion.PrecisionArgument != format.Absent {
 		limit = 0
 	} else if precision >= 0 {

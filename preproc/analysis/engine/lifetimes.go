@@ -6,11 +6,12 @@ import (
 
 	"bist/internal/finding"
 	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
 )
 
 // newObject makes a local, a block or a stream. Its size is stale if unknown.
 func (m *machine) newObject(s *state, kind symbolKind, key uint64, size value, born eventKind, site int32) sym {
-	id, created := m.intern(mix(key, int64(size.sym), size.offset, truth(size.origin == silent)))
+	id, created := m.intern(mix(key, int64(size.sym), size.offset, syntax.Truth(size.origin == silent)))
 	if created != nil {
 		created.kind, created.size, created.frame, created.array = kind, size, m.frame, born != declared
 		if created.born = m.eventHere(born, site); kind == localObject {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
 )
 
 // cell is what a state knows of the bytes from base+start to base+end. It holds one scalar, or it is a fill: unset
@@ -262,7 +263,7 @@ func (m *machine) write(s *state, address value, size int64, c cell) {
 func (m *machine) copyBytes(s *state, to, from value, size int64) {
 	if to.sym <= number || from.sym <= number || size <= 0 || m.symbols[from.sym].kind == inside {
 		m.escapeContents(s, m.rootOf(from), least, most)
-		m.clobber(s, to, max(size, endless*truth(size <= 0)))
+		m.clobber(s, to, max(size, endless*syntax.Truth(size <= 0)))
 		return
 	}
 	source, _ := s.overlapping(from.sym, from.offset, from.offset+size)

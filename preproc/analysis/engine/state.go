@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
 )
 
 // state stands for a set of paths to one point.
@@ -125,7 +126,7 @@ func (m *machine) symbolDomain(s *state, id sym) domain {
 	switch {
 	case symbol.kind == predicate:
 		if holds, decided := symbol.condition().decide(m.symbolDomain(s, symbol.a)); decided {
-			computed = between(truth(holds), truth(holds))
+			computed = between(syntax.Truth(holds), syntax.Truth(holds))
 		}
 	case symbol.kind != term:
 		return d
@@ -157,11 +158,4 @@ func (m *machine) resolve(s *state, v value) value {
 		return value{offset: f.low + v.offset, origin: f.tested}.from(v)
 	}
 	return v
-}
-
-func truth(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
 }

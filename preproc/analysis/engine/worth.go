@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bist/preproc/analysis/ir"
+	"bist/preproc/syntax"
 )
 
 // Running a callee again is what makes the engine exact, and what makes it slow. These are the steps that a callee
@@ -23,7 +24,7 @@ func (m *machine) worthRunning(s *state, c *call, callee *function, sum *summary
 	}
 	active := 0
 	for fr := m.frame; fr != nil; fr = fr.parent {
-		active += int(truth(fr.function == callee))
+		active += int(syntax.Truth(fr.function == callee))
 	}
 	if active >= deepestRecursion {
 		return false

@@ -76,21 +76,7 @@ func hasFirmLength(e *syntax.Expr) bool {
 	if e.Type.Kind != syntax.Array || e.Type.Len <= 0 || e.Type.VLA {
 		return false
 	}
-	return e.Kind != syntax.Member || e.Root().Kind == syntax.Name || !endsRecord(e)
-}
-
-func endsRecord(e *syntax.Expr) bool {
-	record := e.X.Type
-	if e.Op == "->" {
-		record = record.Elem
-	}
-	for _, field := range e.Path {
-		if fields := record.Record.Fields; record.Kind == syntax.Struct && field != fields[len(fields)-1] {
-			return false
-		}
-		record = field.Type
-	}
-	return e.Op == "->" || e.X.Kind != syntax.Member || endsRecord(e.X)
+	return e.Kind != syntax.Member || e.Root().Kind == syntax.Name || !e.EndsRecord()
 }
 
 func memberRoom(e *syntax.Expr) int64 {
