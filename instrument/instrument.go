@@ -126,11 +126,14 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		r.chooseBoxes()
 		r.markCheckedFunctions()
 	}
-	var tail []Segment
+	var tail string
 	if r.Replan != nil {
-		tail = []Segment{{Text: r.Replan(unit, r.probes, r.static)}}
+		tail = r.Replan(unit, r.probes, r.static)
 	}
-	segments := append(r.segments(r.unitText()), tail...)
+	segments := r.segments(r.unitText(tail))
+	if tail != "" {
+		segments = append(segments, Segment{Text: tail})
+	}
 	head := r.probes.Head + "\n" + r.head.String()
 	if r.bare {
 		head, r.probes.Map.Sites = bare.Checks+head, string(r.sites.text)
@@ -140,7 +143,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 	return &Output{Segments: append([]Segment{{Text: head}}, segments...), Probes: r.probes}
 }
 
-func (r *rewriter) unitText() string {
+func (r *rewriter) unitText(tail string) string {
 	var edits []edit
 	for _, s := range r.Declarations {
 		if !r.CoverageOnly {
@@ -157,7 +160,7 @@ func (r *rewriter) unitText() string {
 			edits = append(edits, edit{f.Span, text})
 		}
 	}
-	return lineMark(0) + r.splice(syntax.Span{Last: len(r.Tokens) - 1}, edits...)
+	return r.neededText(edits, r.probes.Head, r.head.String(), tail)
 }
 
 // forAnyTarget shields inline functions from a target pragma, under which gcc would not inline them anywhere else.

@@ -12,6 +12,7 @@ type item struct {
 	tokens []viewToken
 	body   int // the index of a function's opening brace, otherwise 0
 	system bool
+	names  []int32 // those that it may declare
 	// shown says how much of the item the parser gets.
 	shown extent
 }
@@ -69,18 +70,18 @@ func hasOldStyleHead(tokens []viewToken) bool {
 }
 
 // choose shows the project's own items, and of the system headers only what those need. That is a small part,
-// which makes parsing quick and keeps most of the compiler's private syntax out of it.
-func (v *view) choose(items []*item) {
+// which makes parsing quick and keeps most of the compiler's private syntax out of it. It returns which names are types.
+func (v *view) choose(items []*item) (typedefs []bool) {
 	providers := make([][]*item, len(v.shownNames))
-	typedefs := make([]bool, len(v.shownNames))
+	typedefs = make([]bool, len(v.shownNames))
 	var pending []*item
 	for _, it := range items {
-		if !it.system {
+		if it.names = it.declaredNames(typedefs); !it.system {
 			it.shown = whole
 			pending = append(pending, it)
 			continue
 		}
-		for _, name := range it.declaredNames(typedefs) {
+		for _, name := range it.names {
 			providers[name] = append(providers[name], it)
 		}
 	}
@@ -97,7 +98,18 @@ func (v *view) choose(items []*item) {
 			providers[t.name] = nil
 		}
 	}
+	return typedefs
 }
+
+// head returns the item without any function body.
+func (it *item) head() []viewToken {
+	if it.body > 0 {
+		return it.tokens[:it.body]
+	}
+	return it.tokens
+}
+
+func isTagWord(text string) bool { return text == "struct" || text == "union" || text == "enum" }
 
 func (it *item) shownTokens() []viewToken {
 	switch {
@@ -111,10 +123,7 @@ func (it *item) shownTokens() []viewToken {
 
 // declaredNames returns the names, tags and enumerators that the item may declare, and notes its typedef names.
 func (it *item) declaredNames(typedefs []bool) (names []int32) {
-	tokens := it.tokens
-	if it.body > 0 {
-		tokens = tokens[:it.body]
-	}
+	tokens := it.head()
 	isTypedef := slices.ContainsFunc(tokens, func(t viewToken) bool { return t.text == "typedef" })
 	depth, braces, named, inEnum := 0, 0, false, false
 	for i, t := range tokens {
@@ -131,7 +140,7 @@ func (it *item) declaredNames(typedefs []bool) (names []int32) {
 		}
 		switch {
 		case t.name == 0:
-		case i > 0 && (tokens[i-1].text == "struct" || tokens[i-1].text == "union" || tokens[i-1].text == "enum"):
+		case i > 0 && isTagWord(tokens[i-1].text):
 			if i+1 < len(tokens) && (tokens[i+1].text == "{" || tokens[i+1].text == ":") {
 				names = append(names, t.name)
 			}

@@ -31,7 +31,7 @@ func Parse(unit *syntax.Unit, flags []string) (doubtful bool, err error) {
 	v := newView(unit, newDialect(unit, flags))
 	unit.Target = newTarget(unit)
 	items := v.split()
-	v.choose(items)
+	unit.Spares = v.spares(items, v.choose(items))
 	v.leaveOutRigid(items)
 	for range mostUnreadable {
 		text, shown := render(items)

@@ -96,6 +96,14 @@ type Unit struct {
 	Target  Target
 	// Predefined holds the macros that were defined before the first line.
 	Predefined map[string]Macro
+	Spares     Spares
+}
+
+// Spares holds the headers' declarations and inline functions that mean nothing to the compiler unless they are named.
+type Spares struct {
+	Spans []Span // in order
+	// Declaring returns the indexes of the spans that may declare a name or a tag.
+	Declaring func(name string) []int32
 }
 
 // Unreadable is a function or declaration that the front end could not read.
