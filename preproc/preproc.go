@@ -28,6 +28,9 @@ type Source struct {
 	Flags []string
 }
 
+// AllFlags returns the flags, after any that are words of the compiler's command.
+func (s Source) AllFlags() []string { return slices.Concat(s.Compiler[1:], s.Flags) }
+
 // CompilerError holds what the compiler said when it rejected a file.
 type CompilerError struct{ Output string }
 
@@ -87,7 +90,7 @@ func Read(ctx context.Context, s Source, expanded string) (*syntax.Unit, error) 
 	if err := limits.Check(unit); err != nil {
 		return nil, err
 	}
-	doubtful, err := parser.Parse(unit, s.Flags)
+	doubtful, err := parser.Parse(unit, s.AllFlags())
 	if doubtful {
 		if _, err := s.Run(ctx, "-fsyntax-only", "-w", "-DBIST_TEST"); err != nil {
 			return nil, err

@@ -10,9 +10,9 @@ type IntRange struct{ Min, Max *big.Int }
 func IntType(bits int, signed bool) IntRange {
 	if signed {
 		half := new(big.Int).Lsh(big.NewInt(1), uint(bits-1))
-		return IntRange{new(big.Int).Neg(half), plus(half, -1)}
+		return IntRange{new(big.Int).Neg(half), Plus(half, -1)}
 	}
-	return IntRange{new(big.Int), plus(new(big.Int).Lsh(big.NewInt(1), uint(bits)), -1)}
+	return IntRange{new(big.Int), Plus(new(big.Int).Lsh(big.NewInt(1), uint(bits)), -1)}
 }
 
 // Ints returns the range from low to high.
@@ -39,15 +39,16 @@ func (r IntRange) Cases(constants ...*big.Int) []Case[*big.Int] {
 	}
 	p.inside(Minimum, r.Min)
 	p.inside(Maximum, r.Max)
-	p.inside(AboveMinimum, plus(r.Min, 1))
-	p.inside(BelowMaximum, plus(r.Max, -1))
+	p.inside(AboveMinimum, Plus(r.Min, 1))
+	p.inside(BelowMaximum, Plus(r.Max, -1))
 	p.inside(NearZero, big.NewInt(0), big.NewInt(1), big.NewInt(-1))
 	for _, c := range constants {
-		p.inside(NearConstant, c, plus(c, -1), plus(c, 1))
+		p.inside(NearConstant, c, Plus(c, -1), Plus(c, 1))
 	}
-	p.outside(BelowMinimum, plus(r.Min, -1))
-	p.outside(AboveMaximum, plus(r.Max, 1))
+	p.outside(BelowMinimum, Plus(r.Min, -1))
+	p.outside(AboveMaximum, Plus(r.Max, 1))
 	return p.cases
 }
 
-func plus(v *big.Int, n int64) *big.Int { return new(big.Int).Add(v, big.NewInt(n)) }
+// Plus returns v + n, as a new number.
+func Plus(v *big.Int, n int64) *big.Int { return new(big.Int).Add(v, big.NewInt(n)) }

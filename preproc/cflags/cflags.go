@@ -149,3 +149,13 @@ func (l Line) All() []string {
 	}
 	return words
 }
+
+// Feature reports whether -fNAME is in force. The last of it and -fno-NAME wins; without either, usual does.
+func (l Line) Feature(name string, usual bool) bool {
+	for _, argument := range slices.Backward(l) {
+		if argument.Option == "-f"+name || argument.Option == "-fno-"+name {
+			return argument.Option == "-f"+name
+		}
+	}
+	return usual
+}

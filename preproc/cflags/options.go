@@ -39,7 +39,7 @@ var valueOptions = []struct {
 	{"-fuse-ld=", joined, Link}, {"--ld-path=", joined, Link}, {"-rtlib=", joined, Link}, {"--rtlib=", joined, Link},
 
 	{"-std=", joined, Compile}, {"--std", separate, Compile}, {"-B", either, Compile}, {"--sysroot=", joined, Compile},
-	{"-masm=", joined, Compile},
+	{"-masm=", joined, Compile}, {"-fpack-struct=", joined, Compile},
 	{"--sysroot", separate, Compile}, {"-specs=", joined, Compile}, {"--specs=", joined, Compile},
 	{"-specs", separate, Compile}, {"--specs", separate, Compile}, {"--target=", joined, Compile},
 	{"-target", separate, Compile}, {"-arch", separate, Compile}, {"--param", separate, Compile},

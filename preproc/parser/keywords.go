@@ -1,18 +1,21 @@
 package parser
 
 import (
-	"slices"
+	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
+	"bist/preproc/cflags"
 	"bist/preproc/syntax"
 )
 
 // dialect is the C that a unit is written in.
 type dialect struct {
-	c23        bool
-	openMP     bool
-	shortEnums bool
+	c23         bool
+	openMP      bool
+	shortEnums  bool
+	mostAligned int64 // of a member, where no #pragma pack says
 	// keywords maps each keyword to its plain spelling.
 	keywords map[string]string
 }
@@ -49,16 +52,21 @@ func macroNumber(unit *syntax.Unit, name string) int64 {
 	return n
 }
 
-func newDialect(unit *syntax.Unit, flags []string) dialect {
+func newDialect(unit *syntax.Unit, flags cflags.Line) dialect {
 	defined := func(name string) bool { _, ok := unit.Predefined[name]; return ok }
 	version, clang := macroNumber(unit, "__STDC_VERSION__"), defined("__clang__")
 	d := dialect{
 		// Older compilers accept -std=c2x, but leave its keywords to the headers.
 		c23:        version > 201710 && (macroNumber(unit, "__GNUC__") >= 13 || macroNumber(unit, "__clang_major__") >= 16),
-		openMP:     defined("_OPENMP") || slices.Contains(flags, "-fopenmp-simd"),
-		shortEnums: slices.Contains(flags, "-fshort-enums") || macroNumber(unit, "__ARM_SIZEOF_MINIMAL_ENUM") == 1,
+		openMP:     defined("_OPENMP") || flags.Feature("openmp-simd", false),
+		shortEnums: flags.Feature("short-enums", macroNumber(unit, "__ARM_SIZEOF_MINIMAL_ENUM") == 1),
 		keywords:   map[string]string{},
 	}
+	d.mostAligned, _ = strconv.ParseInt(flags.Value("-fpack-struct="), 10, 32)
+	if flags.Feature("pack-struct", false) {
+		d.mostAligned = 1
+	}
+	d.mostAligned = cmp.Or(d.mostAligned, math.MaxInt32)
 	add := func(words map[string]string) {
 		for word, plain := range words {
 			d.keywords[word] = plain
@@ -78,7 +86,7 @@ func newDialect(unit *syntax.Unit, flags []string) dialect {
 	if version >= 199901 {
 		add(map[string]string{"inline": "__inline__", "restrict": "__restrict__"})
 	}
-	if !defined("__STRICT_ANSI__") && !slices.Contains(flags, "-fno-asm") {
+	if flags.Feature("asm", !defined("__STRICT_ANSI__")) {
 		add(map[string]string{"inline": "__inline__", "asm": "__asm__", "typeof": "__typeof__"})
 	}
 	if d.c23 {

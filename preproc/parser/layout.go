@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"math"
 	"sort"
 	"strconv"
 	"strings"
@@ -85,8 +84,8 @@ type packChange struct {
 	most  int64
 }
 
-func packChanges(tokens []syntax.Token) []packChange {
-	changes := []packChange{{-1, math.MaxInt32}}
+func packChanges(tokens []syntax.Token, usual int64) []packChange {
+	changes := []packChange{{-1, usual}}
 	var saved []int64
 	for i := range tokens {
 		if tokens[i].Kind != syntax.Directive {

@@ -42,7 +42,7 @@ func newLowering(v *view, shown shownTokens) *lowering {
 	v.unit.Symbols = map[string]*syntax.Symbol{}
 	return &lowering{
 		view: v, shown: shown, target: &v.unit.Target, scope: &scope{},
-		variants: map[*syntax.Record][]*syntax.Type{}, packing: packChanges(v.unit.Tokens),
+		variants: map[*syntax.Record][]*syntax.Type{}, packing: packChanges(v.unit.Tokens, v.mostAligned),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"bist/preproc/cflags"
 	"bist/preproc/syntax"
 )
 
@@ -28,7 +29,7 @@ const (
 
 // Parse fills in a unit that has its tokens. It reports doubt if it met something that a compiler may reject.
 func Parse(unit *syntax.Unit, flags []string) (doubtful bool, err error) {
-	v := newView(unit, newDialect(unit, flags))
+	v := newView(unit, newDialect(unit, cflags.Parse(flags)))
 	unit.Target = newTarget(unit)
 	items := v.split()
 	unit.Spares = v.spares(items, v.choose(items))

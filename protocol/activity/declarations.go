@@ -34,6 +34,9 @@ const (
 	Bytes
 )
 
+// IsNamed reports whether a guard can mean the field by a name.
+func (f *Field) IsNamed(name string) bool { return name == f.Name || name == f.Message+"."+f.Name }
+
 // IsInteger reports whether the field holds a number.
 func (f *Field) IsInteger() bool { return f.Type <= Signed }
 

@@ -95,7 +95,7 @@ func (r reader) findVariables(nodes []*node) error {
 }
 
 func (r reader) isField(name string) bool {
-	return slices.ContainsFunc(r.Fields, func(f *Field) bool { return name == f.Name || name == f.Message+"."+f.Name })
+	return slices.ContainsFunc(r.Fields, func(f *Field) bool { return f.IsNamed(name) })
 }
 
 func (r reader) unknownName(e *expr.Expr) string {

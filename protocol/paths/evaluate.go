@@ -49,7 +49,7 @@ func (g *generator) evaluate(e *expr.Expr, p *path) (symbolic, error) {
 // latest returns a field as it was last received.
 func (p *path) latest(name string) (*slot, error) {
 	for _, s := range slices.Backward(p.slots) {
-		if name == s.Name || name == s.Message+"."+s.Name {
+		if s.IsNamed(name) {
 			return s, nil
 		}
 	}

@@ -103,11 +103,11 @@ func (g *generator) slot(f *activity.Field, nth int) *slot {
 	s := &slot{Field: f, symbolic: symbolic{size: g.Unknown(f.Bits + 2)}, malformed: g.Unknown(1)}
 	inRange := g.Within(s.size, f.Range.Min, f.Range.Max)
 	if width := f.Width(); f.IsInteger() {
-		s.possible = g.Within(s.size, plus(width.Min, -1), plus(width.Max, 1))
+		s.possible = g.Within(s.size, boundary.Plus(width.Min, -1), boundary.Plus(width.Max, 1))
 	} else {
 		last := big.NewInt(int64(len(g.texts) + otherTexts - 1))
 		s.content = g.Unknown(last.BitLen() + 1)
-		s.possible = g.Ands(g.Within(s.size, width.Min, plus(f.Range.Max, 1)), g.Within(s.content, width.Min, last),
+		s.possible = g.Ands(g.Within(s.size, width.Min, boundary.Plus(f.Range.Max, 1)), g.Within(s.content, width.Min, last),
 			g.Or(g.NonZero(s.size), g.NonZero(s.content).Not()))
 		for i, text := range g.texts {
 			s.possible = g.And(s.possible, g.Implies(g.Equal(s.content, g.number(i)), g.Equal(s.size, g.number(len(text)))))
@@ -125,8 +125,6 @@ func (g *generator) slot(f *activity.Field, nth int) *slot {
 	g.slots[key] = s
 	return s
 }
-
-func plus(v *big.Int, n int64) *big.Int { return new(big.Int).Add(v, big.NewInt(n)) }
 
 func (g *generator) sampleOf(e *expr.Expr, class string) sample {
 	return sample{size: activity.Size(e), content: slices.Index(g.texts, e.Text), class: class}
@@ -171,7 +169,7 @@ func (g *generator) invalid(s *slot) (samples []sample) {
 	for _, member := range s.Members {
 		gap := activity.Size(member)
 		if s.IsInteger() {
-			gap = plus(gap, 1)
+			gap = boundary.Plus(gap, 1)
 		}
 		isMember := func(e *expr.Expr) bool { return g.sampleOf(e, "").equals(g.sized(s, gap, "")) }
 		if s.Range.Contains(gap) && !slices.ContainsFunc(s.Members, isMember) {

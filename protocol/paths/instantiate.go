@@ -112,7 +112,7 @@ func (g *generator) nearConstants(p *path, s *slot) (near []sample) {
 					subject = subject.Operands[0]
 				}
 				other := comparison.Operands[1-side]
-				if other.Kind == expr.Number && subject.Kind == expr.Name && (subject.Text == s.Name || subject.Text == s.Message+"."+s.Name) {
+				if other.Kind == expr.Number && subject.Kind == expr.Name && s.IsNamed(subject.Text) {
 					constants = append(constants, other.Value)
 				}
 			}
@@ -120,7 +120,7 @@ func (g *generator) nearConstants(p *path, s *slot) (near []sample) {
 	}
 	for _, c := range constants {
 		for _, step := range []int64{0, -1, 1} {
-			if size := plus(c, step); s.Width().Contains(size) {
+			if size := boundary.Plus(c, step); s.Width().Contains(size) {
 				near = append(near, g.sized(s, size, string(boundary.NearConstant)))
 			}
 		}
