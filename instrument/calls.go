@@ -123,7 +123,7 @@ func (f *function) call(e *syntax.Expr, u use) string {
 		return f.deviceCall(e)
 	}
 	plan := &callPlan{Expr: e, callee: e.Callee(), typ: f.Target.Decayed(e.X.Type).Elem}
-	if callee := plan.callee; callee != nil && !callee.Defined && strings.TrimPrefix(callee.Name, "__builtin_") == "alloca" && len(e.Args) == 1 {
+	if isAlloca(e) {
 		return f.alloca(e)
 	}
 	entry, wrapper := f.template(e)
@@ -131,8 +131,8 @@ func (f *function) call(e *syntax.Expr, u use) string {
 		plan.entry = entry
 		f.needWrapper(entry, wrapper)
 	}
-	if callee := plan.callee; plan.entry != nil || callee == nil || !isBuiltin(callee) && (!callee.System || !callee.Has("const")) {
-		plan.site, f.makesCalls, f.callsItself = f.callSite(plan, u), true, f.callsItself || callee == f.Symbol
+	if way, _ := f.recordingOf(e); way != unrecorded {
+		plan.site = f.callSite(plan, u)
 	}
 	edits := []edit{f.calleeEdit(plan)}
 	for i, arg := range e.Args {
@@ -141,7 +141,7 @@ func (f *function) call(e *syntax.Expr, u use) string {
 	text := f.splice(e.Span, edits...)
 	text = plan.before.yield(text)
 	if plan.site != "" {
-		text = "(BIST_CALL(" + plan.site + "), " + text + ")"
+		text = "(" + f.record(plan) + ", " + text + ")"
 	}
 	return f.afterCall(plan, text, u)
 }
@@ -187,15 +187,6 @@ func (f *function) calleeEdit(plan *callPlan) edit {
 		return edit{callee.Span, f.redirected(plan, plan.pointer)}
 	default:
 		return edit{callee.Span, f.value(callee)}
-	}
-}
-
-// recordAgain records a call once more after an operand whose own calls have overwritten it.
-func (f *function) recordAgain(c *code, plan *callPlan, operand *syntax.Expr) {
-	if plan.site != "" && operand.Contains(func(e *syntax.Expr) bool {
-		return e.Kind == syntax.Call && (!isBuiltin(e.Callee()) || f.Templates.Lookup(e.Callee().Name) != nil)
-	}) {
-		c.invoke("BIST_CALL", plan.site)
 	}
 }
 
@@ -254,6 +245,11 @@ func (f *function) afterCall(plan *callPlan, text string, u use) string {
 	record := f.temporary(&c, plan.Expr, text)
 	c.add(u.unset, " = bist_calls.origins[BIST_PASSED]")
 	return c.yield(record)
+}
+
+func isAlloca(call *syntax.Expr) bool {
+	callee := call.Callee()
+	return callee != nil && !callee.Defined && strings.TrimPrefix(callee.Name, "__builtin_") == "alloca" && len(call.Args) == 1
 }
 
 func (f *function) alloca(e *syntax.Expr) string {

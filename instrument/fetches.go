@@ -20,13 +20,16 @@ func (f *function) isBlockCall(call *syntax.Expr) bool {
 
 // isFetch reports a block call that fills a variable which stays in place. It is how portable code spells a load.
 func (f *function) isFetch(call *syntax.Expr) bool {
+	if !f.isBlockCall(call) {
+		return false
+	}
 	target := f.Lent(call.Args[0])
 	return target != nil && target.Type.Size == call.Args[2].Value && !target.Type.Const && call.Args[1].Type.IsAddress()
 }
 
 // isReadSafely reports that a block call copies from within a variable that is sure to be set.
 func (f *function) isReadSafely(call *syntax.Expr, argument int, name *syntax.Expr) bool {
-	return argument == 1 && call.Args[2].Value <= name.Type.Size && f.Accesses[name].Set
+	return argument == 1 && f.isBlockCall(call) && call.Args[2].Value <= name.Type.Size && f.Accesses[name].Set
 }
 
 // fetch checks such a call as a load. A fault is still the template's to report.

@@ -24,9 +24,9 @@ type function struct {
 	leapsFrom map[*syntax.Expr]string
 	captures  map[*syntax.Expr]bounds
 	// results holds the statements that give a statement expression its value.
-	results                 map[*syntax.Stmt]bool
-	allocas                 string
-	makesCalls, callsItself bool
+	results    map[*syntax.Stmt]bool
+	allocas    string
+	needsDepth bool
 	// plainBlocks holds the calls whose result becomes a pointer to scalars.
 	plainBlocks map[*syntax.Expr]bool
 }
@@ -67,73 +67,8 @@ func (r *rewriter) function(definition *syntax.Function) string {
 			start = item.Last + 1
 		}
 	}
-	opening := " " + f.frame() + f.prologue.String() + entry.String() + r.probes.Entry[definition] + r.probes.Before[f.Body]
+	opening := " " + f.opening() + f.prologue.String() + entry.String() + r.probes.Entry[definition] + r.probes.Before[f.Body]
 	return r.splice(definition.Span, append([]edit{insertion(start, opening)}, edits...)...)
-}
-
-// frame declares what a function needs to take part in the list of callers.
-func (f *function) frame() string {
-	var c code
-	symbol := f.Symbol
-	if symbol.Name == "main" && (f.bare || !f.CoverageOnly) {
-		c.add("BIST_MAIN")
-	}
-	calledUnseen := symbol.Storage == syntax.External || symbol.AddressTaken || symbol.Pinned ||
-		symbol.Has("constructor") || symbol.Has("destructor") || f.Templates.Lookup(symbol.Name) != nil
-	switch {
-	case !f.makesCalls:
-	case (calledUnseen || f.callsItself) && !f.mayLoopByTailCalls(f.Function, map[*syntax.Function]bool{}):
-		c.add("BIST_CALLBACK")
-	default:
-		c.add("BIST_FUNCTION")
-	}
-	return c.String()
-}
-
-// mayLoopByTailCalls reports whether calls in tail position lead from a function back to this one. A program may count
-// on the compiler to turn those into jumps, which any code after them would prevent.
-func (f *function) mayLoopByTailCalls(from *syntax.Function, seen map[*syntax.Function]bool) bool {
-	seen[from] = true
-	return slices.ContainsFunc(tailCalls(from.Body), func(call *syntax.Expr) bool {
-		callee := call.Callee()
-		if callee == nil {
-			return from == f.Function && f.Symbol.AddressTaken && call.X.Type.Kind != syntax.Opaque &&
-				syntax.Compatible(f.Target.Decayed(call.X.Type).Elem.Elem, f.Symbol.Type.Elem) && call.Type.Kind != syntax.Void
-		}
-		return callee.Definition == f.Function || callee.Definition != nil && !seen[callee.Definition] && f.mayLoopByTailCalls(callee.Definition, seen)
-	})
-}
-
-// tailCalls returns the calls in return statements, and those that end the body.
-func tailCalls(body *syntax.Stmt) (calls []*syntax.Expr) {
-	collect := func(e *syntax.Expr) {
-		proof.Sources(e, func(source *syntax.Expr) {
-			if source.Kind == syntax.Call {
-				calls = append(calls, source)
-			}
-		})
-	}
-	syntax.Visitor{
-		Expr: func(*syntax.Expr) bool { return false },
-		Stmt: func(s *syntax.Stmt) bool {
-			if s.Kind == syntax.Return && s.X != nil {
-				collect(s.X)
-			}
-			return true
-		},
-	}.WalkStmt(body)
-	for ends := []*syntax.Stmt{body}; len(ends) > 0; ends = ends[1:] {
-		switch s := ends[0]; {
-		case s == nil:
-		case s.Kind == syntax.Expression:
-			collect(s.X)
-		case s.Kind == syntax.If:
-			ends = append(ends, s.Body, s.Else)
-		case s.Kind == syntax.Block && len(s.List) > 0:
-			ends = append(ends, s.List[len(s.List)-1])
-		}
-	}
-	return calls
 }
 
 func (f *function) declareCompanions() {
@@ -162,7 +97,7 @@ func (f *function) receiveParameters(c *code) {
 	for i, param := range f.Params {
 		origin := "bist_calls.origins[" + strconv.Itoa(i) + " % BIST_PASSED]"
 		if b, carries := f.bounds[param]; carries {
-			c.invoke("BIST_TAKE_BOUNDS", strconv.Itoa(i), param.Name, b.start, b.size)
+			c.invoke("BIST_TAKE_BOUNDS", strconv.Itoa(i), param.Name, b.start, b.size, f.ownCall())
 		}
 		switch {
 		case f.homes[param] != nil && param.Type.IsRecord():

@@ -70,13 +70,15 @@ type rewriter struct {
 	// head gathers the declarations that stand before the unit's own text.
 	head strings.Builder
 	// asides holds text that stands between the unit's own tokens, but is not for people to read.
-	asides   []string
-	graphs   map[*syntax.Function]*flow.Graph
-	loans    proof.Loans
-	studied  map[*syntax.Function]*function
-	names    int // how many have been made up
-	boxes    map[*syntax.Symbol]string
-	literals map[string]string
+	asides    []string
+	graphs    map[*syntax.Function]*flow.Graph
+	loans     proof.Loans
+	studied   map[*syntax.Function]*function
+	frames    map[*syntax.Function]frame
+	scrambled map[store]bool
+	names     int // how many have been made up
+	boxes     map[*syntax.Symbol]string
+	literals  map[string]string
 	// wrapperText caches each entry's wrapper; wrappers holds those that the unit has so far.
 	wrapperText map[*templates.Entry]string
 	wrappers    map[*templates.Entry]bool
@@ -99,7 +101,7 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 	r := &rewriter{
 		Options: options, Unit: unit, sites: newSiteTable(unit, options), graphs: map[*syntax.Function]*flow.Graph{},
 		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
-		marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
+		frames: map[*syntax.Function]frame{}, marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
 		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
 		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: slices.ContainsFunc(options.Templates.Own(), func(e *templates.Entry) bool { return e.Pool }),
 	}
@@ -120,7 +122,9 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 	r.probes = probe.New(unit, graphs, options.Probes)
 	r.sites.onFault = r.probes.OnFault
 	if !r.CoverageOnly {
+		r.sites.heightOf = func(f *syntax.Function) int { return r.frameOf(f).height }
 		r.chooseCarriers()
+		r.findScrambled()
 	}
 	if !r.CoverageOnly && !r.bare {
 		r.chooseBoxes()

@@ -133,7 +133,7 @@ func (p *place) at() string {
 func (p *place) form() string {
 	t := p.Type
 	// A signed member is seldom a large negative number; an element may be anything.
-	oneCompare := !t.Signed || p.Kind != syntax.Index && p.Kind != syntax.Deref
+	oneCompare := !p.scrambled && (!t.Signed || p.Kind != syntax.Index && p.Kind != syntax.Deref)
 	switch {
 	case t.Kind == syntax.Pointer:
 		return "POINTER"

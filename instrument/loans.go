@@ -15,11 +15,10 @@ import (
 func (f *function) lending(call *syntax.Expr, u use) string {
 	var before, after code
 	var lent []*syntax.Symbol
-	copies := f.isBlockCall(call)
-	fetches := copies && f.isFetch(call)
+	fetches := f.isFetch(call)
 	for i, arg := range call.Args {
 		// A variable that is set, and is only read within its bounds, has nothing to gain from a home.
-		if name := f.Lent(arg); name != nil && (i > 0 || !fetches) && (!copies || !f.isReadSafely(call, i, name)) {
+		if name := f.Lent(arg); name != nil && (i > 0 || !fetches) && !f.isReadSafely(call, i, name) {
 			lent = append(lent, name.Symbol)
 			f.lend(&before, &after, name)
 		}

@@ -27,10 +27,10 @@ type place struct {
 	pointer, stray string
 	parts
 	// vetting is the check of a pointer that its check for reach can make as well.
-	vetting  string
-	distance distance
-	punned   bool
-	carried  *carriedCheck
+	vetting           string
+	distance          distance
+	punned, scrambled bool
+	carried           *carriedCheck
 }
 
 // parts takes an lvalue apart as base->members[index], as far as it has that shape. Each may be empty.
@@ -50,7 +50,7 @@ const (
 
 // place evaluates the pointers and indexes of an lvalue into c.
 func (f *function) place(c *code, e *syntax.Expr, access *proof.Access) *place {
-	p := &place{Expr: e, class: f.ClassOf(e)}
+	p := &place{Expr: e, class: f.ClassOf(e), scrambled: f.scrambled[storeOf(e)]}
 	if f.descend(c, p, e, access); p.holder == "" {
 		p.holder = p.lv
 	}
@@ -220,7 +220,7 @@ func hasBound(array *syntax.Expr) bool {
 	return e == array || !proof.IsIndirect(e) || e.Whole() != nil && hasBound(e.X)
 }
 
-// route is the way from a pointer to the root of a place. An offset that is added on the spot counts as an index.
+// route is the way from a pointer to the root of a place.
 type route struct {
 	pointer, index *syntax.Expr
 	sign           string
@@ -228,12 +228,8 @@ type route struct {
 }
 
 func (r *rewriter) routeTo(root *syntax.Expr, access *proof.Access) route {
-	way := route{pointer: root.X, index: root.Y, sign: "+"}
-	if sum := root.X; way.index == nil && sum.Kind == syntax.Binary && sum.Type.Kind == syntax.Pointer {
-		if way.pointer, way.index, way.sign = sum.X, sum.Y, sum.Op; !sum.X.Type.IsAddress() {
-			way.pointer, way.index = sum.Y, sum.X
-		}
-	}
+	var way route
+	way.pointer, way.index, way.sign = proof.Summands(root)
 	if way.index != nil && (!access.Near || r.pooled) {
 		way.distance = distanceOf(way.index, way.sign, root.X.Type.Elem.Size, root.Kind == syntax.Index)
 	}

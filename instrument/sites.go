@@ -71,12 +71,13 @@ type site struct {
 
 // siteTable builds the unit's text of sites, whose format the runtime's sites.c gives.
 type siteTable struct {
-	unit    *syntax.Unit
-	options Options
-	onFault map[int]int // see probe.Plan
-	text    []byte
-	strings map[string]int
-	off     map[ruleScope]uint64
+	unit     *syntax.Unit
+	options  Options
+	onFault  map[int]int // see probe.Plan
+	heightOf func(*syntax.Function) int
+	text     []byte
+	strings  map[string]int
+	off      map[ruleScope]uint64
 	// known finds the sites that a macro's expansion repeats.
 	known map[string]string
 }
@@ -158,10 +159,14 @@ func (t *siteTable) add(s site) string {
 	} else {
 		flag = 0
 	}
+	height := 0
+	if s.function != nil && t.heightOf != nil {
+		height = t.heightOf(s.function)
+	}
 	var rest []byte
 	for _, number := range []int{
 		int(token.Line), int(token.Column), t.intern(file.Name + "\x00" + file.Path), t.intern(functionName(s.function)),
-		related, int(t.rulesOff(s.token, s.function)), flag,
+		related, int(t.rulesOff(s.token, s.function)), flag, height,
 	} {
 		rest = strconv.AppendInt(append(rest, ' '), int64(number), 16)
 	}

@@ -121,6 +121,7 @@ func (f *function) afterStore(c *code, p *place, e *syntax.Expr, stored, unset s
 		companion = f.companions[root.Symbol]
 	}
 	switch {
+	case f.Accesses[e.X].Overwritten:
 	case p.class == proof.Moved || p.class == proof.Indirect:
 		f.afterStoreToMemory(c, p, e, stored, unset)
 	case companion == "":
@@ -163,6 +164,8 @@ func (f *function) checkStored(c *code, p *place, unset string) {
 	form := p.form()
 	if p.Type.IsInteger() && size <= 2 {
 		form = "STORED_" + strconv.FormatInt(8*size, 10)
+	} else if p.scrambled || form == "MEMORY" {
+		form = "STORED_MEMORY"
 	}
 	c.invoke("BIST_STORED", form, p.at(), unset, f.storedSite(size))
 }

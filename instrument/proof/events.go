@@ -16,6 +16,7 @@ const (
 	store                     // a place takes a value, which is set if all its sources were
 	step                      // cause changes, as an integer moves by a few steps
 	restart                   // cause changes, as an integer is set to a few steps from 0
+	barrier                   // what follows may lean on the runtime having heard of all stores: a call, or ++ and --
 )
 
 // event is one step of a block, as far as the facts are concerned.
@@ -30,6 +31,7 @@ type event struct {
 	variable *syntax.Symbol // of a Plain or an Aggregate
 	key      *key
 	pointer  *key
+	base     *key  // the pointer, less an offset that is added on the spot
 	end      int64 // for a place at a constant offset from its pointer
 	anchor   *anchor
 	steps    int64 // from the anchor, or of a step or a restart
@@ -81,6 +83,9 @@ func declaresMoved(p *Proof, s *syntax.Stmt) bool {
 }
 
 func (r *recorder) eval(e *syntax.Expr) {
+	if e.Kind == syntax.Call || e.Kind == syntax.IncDec && r.ClassOf(e.X) == Indirect {
+		r.events = append(r.events, event{kind: barrier})
+	}
 	switch e.Kind {
 	case syntax.Call:
 		if callee := e.Callee(); callee == nil || !callee.Has("const") && !callee.Has("pure") && !isQuietBuiltin(callee.Name) {
@@ -130,8 +135,11 @@ func (r *recorder) access(place *syntax.Expr) {
 		return
 	}
 	if e.class == Indirect {
+		base, _, _ := Summands(place.Root())
+		if e.base = r.keyOf(Stepped(base)); e.base != nil {
+			r.ensure(&e.base.nonNull, e.base.valueCauses)
+		}
 		if e.pointer = r.keyOf(Stepped(place.Root().X)); e.pointer != nil {
-			r.ensure(&e.pointer.nonNull, e.pointer.valueCauses)
 			if place.Root().X.Kind != syntax.IncDec {
 				e.anchor, e.steps = r.anchorOf(place, e.pointer)
 			}

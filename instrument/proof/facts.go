@@ -64,6 +64,9 @@ func analyse(p *Proof, target *syntax.Target, graph *flow.Graph) {
 			}
 		}
 	}
+	for i := 0; i < len(events) && !graph.Function.HasCleanup(); i++ {
+		markOverwritten(events[i])
+	}
 	for _, e := range slices.Concat(events...) {
 		if e.kind == access && e.variable != nil && e.Role != Write && !e.Set {
 			p.Tracked[e.variable] = true
@@ -147,9 +150,11 @@ func (a *analysis) end(c cause) {
 
 func (a *analysis) access(e *event) {
 	e.Valid = e.class != Indirect
+	if e.base != nil {
+		e.NonNull = a.holds.has(e.base.nonNull)
+		a.checked.add(e.base.nonNull)
+	}
 	if e.pointer != nil {
-		e.NonNull = a.holds.has(e.pointer.nonNull)
-		a.checked.add(e.pointer.nonNull)
 		e.Valid = e.end > 0 && slices.ContainsFunc(e.pointer.reaching, func(r reach) bool { return r.end >= e.end && a.holds.has(r.valid) })
 	}
 	if e.anchor != nil {

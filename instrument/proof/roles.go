@@ -40,6 +40,8 @@ type Access struct {
 	NonNull, Valid, Set bool
 	// Near says that it is within a guard's width of a place that was checked.
 	Near bool
+	// Overwritten says that what it stores is replaced before any check could look at it.
+	Overwritten bool
 	// LaterUse is set on a copy into a variable that is sure to be used next, there. One check serves both.
 	LaterUse *syntax.Expr
 }
@@ -293,4 +295,16 @@ func (c *classifier) access(e *syntax.Expr, role Role) {
 // IsIndirect reports whether the root of a place is reached through a pointer, which is then its X.
 func IsIndirect(root *syntax.Expr) bool {
 	return root.Kind == syntax.Member || root.Kind == syntax.Index || root.Kind == syntax.Deref
+}
+
+// Summands takes apart the address of such a root. An offset that is added on the spot counts as an index.
+func Summands(root *syntax.Expr) (pointer, index *syntax.Expr, sign string) {
+	switch sum := root.X; {
+	case root.Y != nil || sum.Kind != syntax.Binary || sum.Type.Kind != syntax.Pointer:
+		return root.X, root.Y, "+"
+	case sum.X.Type.IsAddress():
+		return sum.X, sum.Y, sum.Op
+	default:
+		return sum.Y, sum.X, sum.Op
+	}
 }

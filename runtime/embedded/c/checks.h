@@ -32,6 +32,11 @@ BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
 }
 /* The depth goes first, so that a signal handler cannot overwrite the site. */
 #define BIST_CALL(site) (bist_calls.depth = bist_depth + 1, bist_calls.sites[bist_depth % BIST_CALL_RING] = BIST_SITE(site))
+#define BIST_LAST_CALL bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING]
+/* A function whose calls do not return need not know its depth until then. */
+#define BIST_CALL_FINALLY(site) ({ BIST_FUNCTION; BIST_CALL(site); })
+#define BIST_CALL_AT(height) bist_calls.helpers[height - 1]
+#define BIST_CALL_HELPER(height, site) (BIST_CALL_AT(height) = BIST_SITE(site))
 #define BIST_MAIN void *bist_frame __attribute__((cleanup(bist_main_returns))) = __builtin_frame_address(0)
 
 /* Each checked function leaves a mark for the linker, by which its callers in other units know it. */
@@ -44,9 +49,8 @@ BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
 
 #define BIST_PASS_BOUNDS(argument, p, start, size, site) \
     bist_calls.bounds[argument % BIST_PASSED] = (struct bist_bounds){BIST_SITE(site), (bist_word)p, start, size}
-#define BIST_TAKE_BOUNDS(argument, p, from, bytes)                                                                  \
-    if (bist_calls.bounds[argument % BIST_PASSED].pointer == (bist_word)p &&                                        \
-        bist_calls.bounds[argument % BIST_PASSED].site == bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING]) \
+#define BIST_TAKE_BOUNDS(argument, p, from, bytes, call)                                                                      \
+    if (bist_calls.bounds[argument % BIST_PASSED].pointer == (bist_word)p && bist_calls.bounds[argument % BIST_PASSED].site == call) \
     from = bist_calls.bounds[argument % BIST_PASSED].start, bytes = bist_calls.bounds[argument % BIST_PASSED].size
 #define BIST_RESULT_BOUNDS bist_calls.bounds[BIST_PASSED]
 #define BIST_PASS_RESULT_BOUNDS(p, from, bytes) \

@@ -127,6 +127,8 @@
 /* A store need only look for the one marker. */
 #define BIST_TEST_STORED_8 "cmp $0xFB,%b[v];je"
 #define BIST_TEST_STORED_16 "lea 0x500(%q[v]),%%r11d;test $0xFF00,%%r11d;je"
+#define BIST_TEST_STORED_MEMORY "cmpb $0xFB,%[v];je"
+#define BIST_SIFT_STORED_MEMORY
 #define BIST_SIFT_STORED_8
 #define BIST_SIFT_STORED_16
 #define BIST_SIFT_16
@@ -144,6 +146,7 @@
 #define BIST_NEEDS_STORED_16 BIST_NEEDS_16
 #define BIST_NEEDS_32 BIST_NEEDS_16
 #define BIST_NEEDS_MEMORY(widen, lv) [v] "m"(BIST_LAST(lv)) : "r11"
+#define BIST_NEEDS_STORED_MEMORY(widen, lv) [v] "m"(BIST_LAST(lv))
 #define BIST_LOOK(form, at, site, more) BIST_COLD(BIST_TEST_##form, BIST_SIFT_##form BIST_STUB_AT(at, site) more)
 
 #define BIST_USE(form, at, site) BIST_ASM(BIST_LOOK(form, at, site, "") : : BIST_PLACE_##at, BIST_SIZE(at), BIST_NEEDS_##form(+, BIST_LV_##at))

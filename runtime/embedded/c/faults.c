@@ -128,7 +128,7 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
     if (!bist_describe(site, &place))
         return 0;
     bist_note_reached(site);
-    const struct fault *fault = &(struct fault){site, first, second, bist_depth_at(site), place.text, bist_detail(site)};
+    const struct fault *fault = &(struct fault){site, first, second, bist_depth_at(site, bist_calls.depth), place.text, bist_detail(site)};
     switch (*site) {
     case BIST_CHECK_REACH:
         reach_fault(fault);

@@ -52,10 +52,10 @@ static void append_note(struct text *plain, struct text *json, const struct bist
     append(json, "}");
 }
 
-static void append_callers(struct text *plain, struct text *json, const char *callee, uintptr_t depth) {
+static void append_callers(struct text *plain, struct text *json, bist_site site, const char *callee, uintptr_t depth) {
     struct bist_place place;
-    for (int shown = 0; depth-- && shown < MOST_CALLERS; shown++, callee = place.function) {
-        bist_site site = bist_calls.sites[depth % BIST_CALL_RING];
+    for (int shown = 0; depth != BIST_NO_CALLERS && shown < MOST_CALLERS; shown++, callee = place.function) {
+        site = bist_caller(site, &depth);
         /* A deeper recursion has overwritten the ring where a call does not lead to the function above it. */
         if (!bist_describe(site, &place) || (site[1] == BIST_TRAIT_DIRECT && strcmp(place.text, callee)))
             return;
@@ -120,7 +120,7 @@ void bist_emit(enum bist_rule rule, bist_site site, uintptr_t depth, const struc
         for (size_t i = 0; i < count; i++)
             if (bist_describe(notes[i].site, &noted))
                 append_note(&plain, &json, &noted, notes[i].message);
-        append_callers(&plain, &json, place.function, depth);
+        append_callers(&plain, &json, site, place.function, depth);
         append(&json, "]}\n");
         write_finding(&plain, &json, place.data_dir);
         munmap(buffer, 2 * FINDING_BYTES);

@@ -370,7 +370,7 @@ bist_site bist_related(bist_site site); /* a variable's declaration, or the use 
 const char *bist_detail(bist_site site); /* the text that follows the expression: a type or an array's name */
 
 /* ---- findings.c, faults.c, unset.c ---- */
-#define BIST_NO_CALLERS ((uintptr_t)0)
+#define BIST_NO_CALLERS UINTPTR_MAX
 void bist_emit(enum bist_rule rule, bist_site site, uintptr_t depth, const struct bist_note *notes, size_t count, const char *message);
 /* Reports an access that is not within a live object. `action` says who did what. Returns whether its rule is on. */
 bool bist_report_access(bist_site site, uintptr_t depth, const char *action, const char *p, size_t size, struct bist_object object, bool certain);
@@ -378,7 +378,10 @@ void bist_report_unset(bist_site site, uintptr_t depth, const char *what, const 
 size_t bist_history(const struct bist_object *object, struct bist_note *notes);
 void bist_name_object(const struct bist_object *object, char *text, size_t size);
 uintptr_t bist_depth_of_call(void);
-uintptr_t bist_depth_at(bist_site site);
+uintptr_t bist_depth_at(bist_site site, uintptr_t deepest);
+/* The call that led to a site's function, which has the given depth. That becomes the caller's. */
+bist_site bist_caller(bist_site site, uintptr_t *depth);
+bist_site bist_likeliest_last_call(uintptr_t *depth);
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site);
 BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size);
 BIST_LEAN void bist_note_near_miss(bist_site site);

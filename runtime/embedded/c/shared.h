@@ -7,11 +7,13 @@ typedef __UINTPTR_TYPE__ bist_word;
 
 /* The calls that checked code is making on one thread: a ring, indexed by depth. */
 #define BIST_CALL_RING 256
+#define BIST_HEIGHTS 4
 #define BIST_PASSED 4
 #define BIST_CLASSES 61 /* of sizes */
 struct bist_calls {
     const char *volatile sites[BIST_CALL_RING];
     volatile bist_word depth;
+    const char *volatile helpers[BIST_HEIGHTS]; /* the last call of a small static function of each height */
     /* Where a struct that is passed or returned was copied from: see BIST_OWN_FILL. The last is the result's. */
     bist_word origins[BIST_PASSED + 1];
     /* The bounds of the member array that an argument points into. They count only for that site and pointer.

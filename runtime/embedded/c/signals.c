@@ -39,9 +39,11 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
     char where[200];
     /* An unset pointer, whose use has been reported, leads to no address at all. */
     bool explained = info->si_code == SI_KERNEL && bist_world->failed;
-    if (info->si_code > 0 && !explained && bist_describe(bist_current_call(), &place)) {
+    uintptr_t depth;
+    bist_site call = bist_likeliest_last_call(&depth);
+    if (info->si_code > 0 && !explained && bist_describe(call, &place)) {
         snprintf(where, sizeof where, "the program, in or after this call of %s,", place.text);
-        report_signal(number, info, bist_current_call(), bist_depth_of_call(), where);
+        report_signal(number, info, call, depth, where);
     }
     signal(number, SIG_DFL);
     raise(number);

@@ -3,14 +3,15 @@
  *     unit:  identity \0 data folder \0
  *     file:  name \0 path \0
  *     site:  check, trait, '0' + arguments, four bytes for each argument,
- *            "self line column file function related rules-off flag" \0 expression \0 detail \0
+ *            "self line column file function related rules-off flag height" \0 expression \0 detail \0
  *            and for each argument: text \0 type \0
  *
  * The numbers are hexadecimal. Self, file, function and related are offsets in the text. Flag counts from 1, and is
- * the coverage flag that a fault at the site must set. */
+ * the coverage flag that a fault at the site must set. Height is 0 unless the function is a helper, whose calls are
+ * not in the ring. */
 #include "objects.h"
 
-enum site_number { SITE_SELF, SITE_LINE, SITE_COLUMN, SITE_FILE, SITE_FUNCTION, SITE_RELATED, SITE_RULES_OFF, SITE_FLAG };
+enum site_number { SITE_SELF, SITE_LINE, SITE_COLUMN, SITE_FILE, SITE_FUNCTION, SITE_RELATED, SITE_RULES_OFF, SITE_FLAG, SITE_HEIGHT };
 
 BIST_LEAN static int argument_count_at(bist_site site) { return site ? (unsigned char)site[2] - '0' : 0; }
 
@@ -63,10 +64,10 @@ uintptr_t bist_depth_of_call(void) { return bist_calls.depth ? bist_calls.depth 
 
 /* The depth is not put back after every call, so the ring may end in calls that the site's own function has made and
  * that have returned. They start at the last one that stands in that function. */
-uintptr_t bist_depth_at(bist_site site) {
+uintptr_t bist_depth_at(bist_site site, uintptr_t depth) {
     struct bist_place here, call;
-    uintptr_t depth = bist_calls.depth;
-    bist_describe(site, &here);
+    if (!bist_describe(site, &here))
+        return 0;
     for (uintptr_t at = depth; at && depth - at < BIST_CALL_RING && bist_describe(bist_calls.sites[(at - 1) % BIST_CALL_RING], &call); at--) {
         bool within = call.function == here.function, leads_here = !strcmp(call.text, here.function);
         /* A function that calls itself is most likely on its way in if the site comes before that call. */
@@ -76,6 +77,29 @@ uintptr_t bist_depth_at(bist_site site) {
             return at - 1;
     }
     return depth;
+}
+
+bist_site bist_caller(bist_site site, uintptr_t *depth) {
+    unsigned long height = site_number(site, SITE_HEIGHT);
+    if (!height)
+        return *depth ? bist_calls.sites[--*depth % BIST_CALL_RING] : NULL;
+    *depth = bist_depth_at(bist_calls.helpers[height - 1], *depth);
+    return bist_calls.helpers[height - 1];
+}
+
+/* Nothing says whether a helper was called after the last call in the ring, but its place makes that likely. */
+bist_site bist_likeliest_last_call(uintptr_t *depth) {
+    bist_site last = bist_current_call();
+    *depth = bist_depth_of_call();
+    for (int height = BIST_HEIGHTS; height--;) {
+        struct bist_place known, call;
+        if (bist_describe(bist_calls.helpers[height], &call) &&
+            (!bist_describe(last, &known) || !strcmp(known.text, call.function) || (known.function == call.function && known.line < call.line))) {
+            last = bist_calls.helpers[height];
+            *depth = bist_depth_at(last, bist_calls.depth);
+        }
+    }
+    return last;
 }
 
 bist_site bist_current_call(void) { return bist_calls.depth ? bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING] : NULL; }

@@ -20,7 +20,7 @@ extern __inline__ __attribute__((gnu_inline, always_inline, artificial)) void bi
 
 /* Neither bounds nor origins pass from one function to another. */
 #undef BIST_TAKE_BOUNDS
-#define BIST_TAKE_BOUNDS(argument, p, from, bytes)
+#define BIST_TAKE_BOUNDS(argument, p, from, bytes, call)
 #undef BIST_PASSED
 #define BIST_PASSED 1
 #define bist_calls ((struct { bist_word origins[BIST_PASSED + 1]; }){{0}})
