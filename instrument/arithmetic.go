@@ -224,3 +224,16 @@ func (f *function) narrowChecked(e *syntax.Expr, text string, to *syntax.Type, b
 	c.invoke("BIST_IF", lost, f.site(checkNarrowing, kindCode(e.Type), e, to.Unqualified().String()), value, "0")
 	return c.yield(value)
 }
+
+// signedWraps reports whether the compiler's flags define signed overflow. The last that speaks of it wins.
+func signedWraps(flags []string) (wraps bool) {
+	for _, flag := range flags {
+		switch flag {
+		case "-fwrapv", "-fno-strict-overflow":
+			wraps = true
+		case "-fno-wrapv", "-fstrict-overflow", "-ftrapv":
+			wraps = false
+		}
+	}
+	return wraps
+}

@@ -51,38 +51,39 @@ func (f *function) boundsOfValue(value *syntax.Expr, as *syntax.Type) bounds {
 	return bounds{"0", "-1"}
 }
 
-// capturing makes an array that is being rewritten leave its bounds, or where a leap starts, if those are wanted.
-func (f *function) capturing(array *syntax.Expr, text string) string {
-	b, wanted := f.captures[array]
-	from := f.leapsFrom[array]
-	if array.Type.Kind != syntax.Array || !wanted && from == "" {
+// capturing makes an array or a pointer that is being rewritten leave what is wanted of it, before anything can change
+// that: its bounds, and where a leap starts. Only the first call for an expression has an effect.
+func (f *function) capturing(e *syntax.Expr, text string) string {
+	b, wantsBounds := f.captures[e]
+	from := f.leapsFrom[e]
+	if !wantsBounds && from == "" {
 		return text
 	}
+	delete(f.captures, e)
+	delete(f.leapsFrom, e)
 	var c code
-	pointer := f.name("t")
-	c.add("BIST_LET ", pointer, " = &", text)
-	if wanted {
+	// A literal has been rewritten as a pointer.
+	isArray, pointer := e.Type.Kind == syntax.Array && e.Kind != syntax.StringConst, f.name("t")
+	if isArray {
+		c.add("BIST_LET ", pointer, " = &", text)
+	} else {
+		pointer = f.temporary(&c, e, text)
+	}
+	switch {
+	case !wantsBounds:
+	case isArray:
 		c.add(b.start, " = (bist_word)", pointer, ", ", b.size, " = sizeof *", pointer)
+	case e.Kind == syntax.Call:
+		c.invoke("BIST_TAKE_RESULT_BOUNDS", pointer, b.start, b.size)
+	default:
+		own := f.staticBounds(proof.Stepped(e).Symbol)
+		c.invoke("BIST_TAKE_STATIC_BOUNDS", pointer, own.start, own.size, b.start, b.size)
 	}
 	if from != "" {
 		c.add(from, " = (bist_word)", pointer)
 	}
-	return "(*" + c.yield(pointer) + ")"
-}
-
-// receiving makes a static pointer or a result leave its bounds, if they are wanted, before anything can change them.
-func (f *function) receiving(e *syntax.Expr, text string) string {
-	b, wanted := f.captures[e]
-	if !wanted || e.Type.Kind != syntax.Pointer {
-		return text
-	}
-	var c code
-	pointer := f.temporary(&c, e, text)
-	if e.Kind == syntax.Call {
-		c.invoke("BIST_TAKE_RESULT_BOUNDS", pointer, b.start, b.size)
-	} else {
-		own := f.staticBounds(proof.Stepped(e).Symbol)
-		c.invoke("BIST_TAKE_STATIC_BOUNDS", pointer, own.start, own.size, b.start, b.size)
+	if isArray {
+		return "(*" + c.yield(pointer) + ")"
 	}
 	return c.yield(pointer)
 }

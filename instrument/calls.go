@@ -86,7 +86,7 @@ func fitsEntry(declared *syntax.Type, entry *templates.Entry) bool {
 // markCheckedFunctions defines the marks by which other units know that this one's functions are checked.
 func (r *rewriter) markCheckedFunctions() {
 	for _, f := range r.Functions {
-		if s := f.Symbol; s.Storage == syntax.External && !s.Has("weak") && !s.Has("gnu_inline") {
+		if s := f.Symbol; s.Storage == syntax.External && s.RunsAsDefined() {
 			r.marks[s.Name] = true
 			fmt.Fprintf(&r.head, "const char BIST_MARK(%s) = 0;\n", s.Name)
 		}

@@ -147,7 +147,7 @@ func (r *rewriter) canCarry(s *syntax.Symbol) bool {
 	case s.Definition != nil && s.Definition.HasCleanup():
 		return false // its calls would come between the result's bounds and the caller
 	case s.Type.Kind == syntax.Func:
-		return !s.Has("weak") && !s.Has("gnu_inline") && (!s.Inline || s.Storage == syntax.Internal) && r.Templates.Lookup(s.Name) == nil
+		return s.HasOneBody() && r.Templates.Lookup(s.Name) == nil
 	}
 	// A generated test sets globals behind the unit's back.
 	return s.Storage != syntax.External && !s.AddressTaken && !s.ThreadLocal && !s.Type.Volatile && !s.Type.Atomic && len(s.Attributes) == 0 && r.Replan == nil

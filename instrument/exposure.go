@@ -11,7 +11,7 @@ import (
 func (f *function) expose(c *code, plan *callPlan, arg *syntax.Expr, param *syntax.Type, name string) {
 	callee := plan.callee
 	if plan.entry != nil && !plan.entry.Variadic || plan.entry != nil && plan.entry.Format != nil ||
-		callee != nil && (callee.Definition != nil && !callee.Has("weak") || callee.Has("const") || callee.Has("pure")) {
+		callee != nil && (callee.RunsAsDefined() || callee.Has("const") || callee.Has("pure")) {
 		return
 	}
 	if f.bare || arg.IsConst || !arg.Type.IsAddress() || arg.Uncast().Kind == syntax.StringConst {
@@ -74,7 +74,7 @@ func takesBytes(function *syntax.Type) bool {
 // sign spares the function's later calls through a pointer their exposure.
 func (f *function) sign(c *code) {
 	hidden := slices.ContainsFunc(f.Params, func(param *syntax.Symbol) bool { return param.Name == f.Symbol.Name })
-	if s := f.Symbol; s.AddressTaken && takesBytes(s.Type) && !hidden && !f.bare && !f.Nested && !s.Has("weak") && (!s.Inline || s.Storage == syntax.Internal) {
+	if s := f.Symbol; s.AddressTaken && takesBytes(s.Type) && !hidden && !f.bare && !f.Nested && s.HasOneBody() {
 		c.invoke("BIST_SIGN", s.Name)
 	}
 }

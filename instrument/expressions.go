@@ -16,7 +16,7 @@ type use struct {
 func (f *function) value(e *syntax.Expr) string { return f.expr(e, use{}) }
 
 func (f *function) expr(e *syntax.Expr, u use) string {
-	text := f.notingLeap(e, f.receiving(e, f.unprobed(e, u)))
+	text := f.capturing(e, f.unprobed(e, u))
 	if wrap, probed := f.probes.Around[e]; probed {
 		return "(" + wrap.Before + "(" + text + ")" + wrap.After + ")"
 	}

@@ -18,6 +18,7 @@ import (
 	"bist/instrument/probe"
 	"bist/instrument/proof"
 	"bist/internal/finding"
+	"bist/preproc/cflags"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
 	"bist/runtime/embedded"
@@ -89,6 +90,7 @@ type rewriter struct {
 	statics     map[*syntax.Symbol]bounds // of the carriers that are not automatic
 	offers      bool                      // some call's weak protection may supply a value
 	wraps       bool                      // signed arithmetic is defined to wrap
+	common      bool                      // a global without a value may be defined in many units
 	pooled      bool                      // some blocks have no guards
 	clang       bool
 	setsTarget  bool // the project's own code has a target pragma
@@ -102,11 +104,12 @@ func Rewrite(unit *syntax.Unit, options Options) *Output {
 		Options: options, Unit: unit, sites: newSiteTable(unit, options), graphs: map[*syntax.Function]*flow.Graph{},
 		boxes: map[*syntax.Symbol]string{}, literals: map[string]string{}, wrappers: map[*templates.Entry]bool{},
 		frames: map[*syntax.Function]frame{}, marks: map[string]bool{}, wrapperText: map[*templates.Entry]string{},
-		wraps:   slices.Contains(options.Flags, "-fwrapv") || slices.Contains(options.Flags, "-fno-strict-overflow"),
+		wraps:   signedWraps(options.Flags),
 		studied: map[*syntax.Function]*function{}, statics: map[*syntax.Symbol]bounds{}, pooled: slices.ContainsFunc(options.Templates.Own(), func(e *templates.Entry) bool { return e.Pool }),
 	}
 	r.loans = proof.Loans{Unit: unit, Described: func(name string) bool { return options.Templates.Lookup(name) != nil }}
 	_, r.clang = unit.Predefined["__clang__"]
+	r.common = cflags.Parse(options.Flags).Feature("common", false)
 	r.bare = bare.IsTarget(func(name string) string { return unit.Predefined[name].Body })
 	for i := 0; i < len(unit.Tokens) && !r.clang && !r.setsTarget; i++ {
 		t := &unit.Tokens[i]

@@ -103,23 +103,12 @@ func (f *function) noteLeapFrom(pointer *syntax.Expr) string {
 	return f.leapsFrom[pointer]
 }
 
-func (f *function) notingLeap(e *syntax.Expr, text string) string {
-	from, wanted := f.leapsFrom[e]
-	if isLiteral := e.Kind == syntax.StringConst || e.Kind == syntax.Compound; !wanted || e.Type.Kind == syntax.Array && !isLiteral { // see capturing
-		return text
-	}
-	var c code
-	pointer := f.let(&c, e, text)
-	c.add(from, " = (bist_word)", pointer)
-	return c.yield(pointer)
-}
-
 func (f *function) checkLeap(pointer, stray, from string, back bool, e *syntax.Expr) string {
-	sign, reaches := "+", "bist_ahead[0]"
+	way := "AHEAD"
 	if back {
-		sign, reaches = "-", "bist_behind"
+		way = "BEHIND"
 	}
-	return invocation("BIST_LEAP", pointer, from, stray, sign, reaches, f.site(checkLeap, noTrait, e, "")) + "; "
+	return invocation("BIST_LEAP", pointer, from, stray, way, f.site(checkLeap, noTrait, e, "")) + "; "
 }
 
 // carryStray returns the statements that must follow an assignment to a variable.
@@ -170,19 +159,37 @@ func (f *function) biases(e *syntax.Expr) bool {
 		return false
 	}
 	negated := offset.Kind == syntax.Unary && offset.Op == "-" || offset.IsConst && offset.Value < 0
-	return (sign == "-") != negated && distanceOf(offset, sign, from.Type.Elem.Size, false) != near
+	return (sign == "-") != negated && distanceOf(offset, sign, from.Type.Elem.Size, false) != near || isSum(from) && f.biases(from)
 }
 
+func isSum(pointer *syntax.Expr) bool {
+	return pointer.Kind == syntax.Binary && pointer.Type.Kind == syntax.Pointer
+}
+
+// biased rewrites such arithmetic. Of a longer sum, only where it starts and where it ends matter.
 func (f *function) biased(e *syntax.Expr) string {
 	var c code
-	from, offset, sign := derivation(e)
-	pointer := f.let(&c, from, f.value(from))
-	return c.yield(f.noteBias(&c, e, pointer, sign, f.let(&c, offset, f.value(offset))))
+	start, sum := f.summed(&c, e)
+	return c.yield(f.noteBias(&c, e, start, sum))
 }
 
-func (f *function) noteBias(c *code, e *syntax.Expr, pointer, sign, offset string) string {
+func (f *function) summed(c *code, e *syntax.Expr) (start, sum string) {
+	from, offset, sign := derivation(e)
+	if isSum(from) {
+		start, sum = f.summed(c, from)
+	} else {
+		start = f.let(c, from, f.value(from))
+		sum = start
+	}
+	return start, sum + " " + sign + " " + f.let(c, offset, f.value(offset))
+}
+
+func (f *function) noteBias(c *code, e *syntax.Expr, pointer, sum string) string {
 	moved := f.name("t")
-	c.add("BIST_LET ", moved, " = ", pointer, " ", sign, " ", offset)
+	c.add("BIST_LET ", moved, " = ", sum)
+	if from, _, _ := derivation(e); isSum(from) { // it most often ends ahead, which needs no look at the table
+		c.WriteString("if (BIST_BACK_BY(" + pointer + ", " + moved + ") > 0) ")
+	}
 	c.invoke("BIST_BIAS", pointer, moved, f.site(checkBias, noTrait, e, ""))
 	return moved
 }

@@ -201,18 +201,11 @@ func hasBound(array *syntax.Expr) bool {
 		// The linker's symbols are declared as arrays of one element.
 		return array.Symbol.Storage != syntax.External || array.Symbol.Defined || t.Len > 1
 	}
+	if array.Kind == syntax.Member && !array.EndsRecord() {
+		return true
+	}
 	e := array
 	for ; e.Kind == syntax.Member; e = e.X {
-		record := e.X.Type
-		if e.Op == "->" {
-			record = record.Elem
-		}
-		for _, field := range e.Path {
-			if fields := record.Record.Fields; record.Kind == syntax.Struct && fields[len(fields)-1] != field {
-				return true
-			}
-			record = field.Type
-		}
 		if e.Op == "->" {
 			return false
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/internal/finding"
 	"bist/preproc/syntax"
 )
@@ -220,7 +221,7 @@ func (t *siteTable) definition() string {
 	fmt.Fprintf(&c, "#define BIST_SITES bist_sites_%[1]s\n#define BIST_SITES_NAME \"bist_sites_%[1]s\"\n", t.options.Probes.UnitID)
 	c.WriteString(`const char BIST_SITES[] __attribute__((weak, used, visibility("hidden"))) =`)
 	for i := 0; i < len(t.text); i += lineBytes {
-		c.WriteString("\n" + quoted(string(t.text[i:min(len(t.text), i+lineBytes)])))
+		c.WriteString("\n" + cstring.Quote(string(t.text[i:min(len(t.text), i+lineBytes)])))
 	}
 	return c.String() + ";\n"
 }

@@ -53,7 +53,7 @@ func (r *rewriter) canBox(s *syntax.Stmt, d *syntax.Declarator) bool {
 		return false
 	case slices.ContainsFunc(symbol.Attributes, func(a string) bool { return a != "unused" && a != "visibility" }):
 		return false
-	case d.Init == nil && symbol.Storage == syntax.External && slices.Contains(r.Flags, "-fcommon"):
+	case d.Init == nil && symbol.Storage == syntax.External && r.common:
 		return false
 	case d.Init != nil && t.Typedef != "" && t.Kind == syntax.Array, d.Init != nil && t.Kind == syntax.Array && r.Tokens[d.Name+1].Text != "[":
 		return false // the length that the initializer gives could not be written in

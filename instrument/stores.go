@@ -96,7 +96,8 @@ func (f *function) update(c *code, e *syntax.Expr, p *place, value string, disca
 	}
 	o := operation{Expr: e, op: op, x: e.X, y: operand}
 	if e.Kind == syntax.Assign && !p.Type.Atomic && f.biases(e) {
-		return p.lv + " = " + f.noteBias(c, e, f.temporary(c, e.X, p.lv), op, value), ""
+		old := f.temporary(c, e.X, p.lv)
+		return p.lv + " = " + f.noteBias(c, e, old, old+" "+op+" "+value), ""
 	}
 	if op != "" && !p.Type.Atomic && f.needsChecks(o) {
 		old := f.temporary(c, e.X, p.lv)

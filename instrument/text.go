@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
 )
 
@@ -129,7 +130,7 @@ func (l *layout) moveTo(token int) {
 	l.begin(t.File == 0)
 	switch ahead := t.Line - l.line; {
 	case t.File != l.file:
-		fmt.Fprintf(&l.text, "\n#line %d %s\n", max(1, t.Line), quoted(l.Files[t.File].Name))
+		fmt.Fprintf(&l.text, "\n#line %d %s\n", max(1, t.Line), cstring.Quote(l.Files[t.File].Name))
 	case ahead > 0 && ahead <= mostBlankLines:
 		l.text.WriteString(strings.Repeat("\n", int(ahead)))
 	case ahead == 0 || ahead < 0 && !strings.Contains(";{}", l.Tokens[token-1].Text):
@@ -144,22 +145,6 @@ func (l *layout) moveTo(token int) {
 		before := l.Files[0].Text[t.Offset-(t.Column-1) : t.Offset]
 		l.text.Write(before[:len(before)-len(strings.TrimLeft(string(before), " \t"))])
 	}
-}
-
-// quoted spells bytes as a C string literal.
-func quoted(text string) string {
-	literal := append(make([]byte, 0, len(text)+len(text)/8+2), '"')
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '"' || c == '\\' || c == '?':
-			literal = append(literal, '\\', c)
-		case c < ' ' || c > '~':
-			literal = append(literal, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
-		default:
-			literal = append(literal, c)
-		}
-	}
-	return string(append(literal, '"'))
 }
 
 // code is a run of statements.

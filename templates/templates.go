@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"github.com/BurntSushi/toml"
+
+	"bist/runtime/embedded"
 )
 
 // The families that are treated in a way of their own.
@@ -116,12 +118,4 @@ var Header string
 func Prelude() string { return RuntimeFiles()["templates.h"] }
 
 // RuntimeFiles returns, by name, the helpers that are compiled as part of the runtime.
-func RuntimeFiles() map[string]string {
-	files := map[string]string{}
-	entries, _ := helperFiles.ReadDir("c")
-	for _, entry := range entries {
-		text, _ := helperFiles.ReadFile("c/" + entry.Name())
-		files[entry.Name()] = string(text)
-	}
-	return files
-}
+func RuntimeFiles() map[string]string { return embedded.Read(helperFiles) }

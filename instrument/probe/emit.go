@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/flow"
 	"bist/preproc/syntax"
 	"bist/runtime/rundata"
@@ -149,7 +149,7 @@ static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, 
 #define BIST_HIT(n) %[6]s
 #define BIST_WORD(n) ((volatile unsigned *)(BIST_FLAGS + %[7]d) + (n))
 #define BIST_SHOWN(n, bits) (__builtin_expect(bits & ~*BIST_WORD(n), 0) && %[8]s)
-`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, quote(dataDir), hit, words, show)
+`, name, roundUp(max(p.Map.Size, 1), page), page, p.options.UnitID, cstring.Quote(dataDir), hit, words, show)
 }
 
 // pageSize returns the largest page that the target's kernels use.
@@ -164,16 +164,3 @@ func (p *planner) pageSize() int {
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
-
-// quote returns a C string literal that no trigraph or character set can change.
-func quote(text string) string {
-	var literal strings.Builder
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || strings.IndexByte(`"\?`, b) >= 0 {
-			fmt.Fprintf(&literal, `\%03o`, b)
-		} else {
-			literal.WriteByte(b)
-		}
-	}
-	return `"` + literal.String() + `"`
-}

@@ -186,7 +186,7 @@ func (l *Loans) passes(call *syntax.Expr, argument int) (kept, returned bool) {
 		return !slices.Contains([]string{"memcpy", "memmove", "memset", "memcmp"}, name), argument == 0 && name != "memcmp"
 	}
 	f := callee.Definition
-	if f == nil || f.Nested || callee.Has("weak") || callee.Has("gnu_inline") || argument >= len(f.Params) || l.Described(callee.Name) {
+	if !callee.RunsAsDefined() || f.Nested || argument >= len(f.Params) || l.Described(callee.Name) {
 		return true, false
 	}
 	param := f.Params[argument]

@@ -84,7 +84,7 @@ func Make(ctx context.Context, source preproc.Source, options Options) (*Text, e
 				CoverageOnly: options.CoverageOnly, Counts: options.Counts,
 			},
 			CoverageOnly: options.CoverageOnly,
-			Flags:        source.Flags,
+			Flags:        source.AllFlags(),
 			Templates:    options.Templates,
 			Enabled:      options.Settings.Enabled,
 			Replan:       options.Replan,

@@ -46,6 +46,14 @@ type Symbol struct {
 // Has reports whether the symbol has the attribute.
 func (s *Symbol) Has(attribute string) bool { return slices.Contains(s.Attributes, attribute) }
 
+// RunsAsDefined reports a function whose calls do what its Definition says, since no other body can take its place.
+func (s *Symbol) RunsAsDefined() bool {
+	return s.Definition != nil && !s.Has("weak") && (!s.Has("gnu_inline") || s.Storage == Internal)
+}
+
+// HasOneBody is stricter: an inline function with external linkage has a like body in another unit.
+func (s *Symbol) HasOneBody() bool { return s.RunsAsDefined() && (!s.Inline || s.Storage == Internal) }
+
 // IsAutomatic reports whether each call has its own copy of the symbol.
 func (s *Symbol) IsAutomatic() bool { return s.Storage == Local || s.Storage == Parameter }
 

@@ -4,7 +4,6 @@ package embedded
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"bist/internal/finding"
@@ -16,10 +15,17 @@ var sources embed.FS
 
 // Files returns the runtime's sources by name. Every .c file but Allocator belongs to one translation unit.
 func Files() map[string]string {
-	files := map[string]string{"rules.h": rulesHeader() + rundata.WordingHeader()}
-	entries, _ := fs.ReadDir(sources, "c")
+	files := Read(sources)
+	files["rules.h"] = rulesHeader() + rundata.WordingHeader()
+	return files
+}
+
+// Read returns the files of an embedded folder named c, by name.
+func Read(folder embed.FS) map[string]string {
+	files := map[string]string{}
+	entries, _ := folder.ReadDir("c")
 	for _, entry := range entries {
-		text, _ := sources.ReadFile("c/" + entry.Name())
+		text, _ := folder.ReadFile("c/" + entry.Name())
 		files[entry.Name()] = string(text)
 	}
 	return files

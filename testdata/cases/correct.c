@@ -627,3 +627,35 @@ void pointer_kept_by_a_length(int bad) {
     takes_rows(&x, NULL);
     use(*kept_by_length);
 }
+
+// case long_sum_biases_a_pointer
+void long_sum_biases_a_pointer(int bad) {
+    char *other = calloc(4000, 1), *source = calloc(4000, 1);
+    unsigned start = (unsigned)((uintptr_t)source - (uintptr_t)other) % 65536 - 100;
+    struct window w = {source + opaque(40) - start - 39 - 1};
+    use(byte_at(&w, start));
+    free(other), free(source);
+}
+
+// case overwritten_stores_hold_markers
+struct mixer { uint32_t a, b; union { uint32_t word; uint16_t halves[2]; } c; };
+static __attribute__((pure, noinline)) uint32_t mixed(const struct mixer *m) { return m->a % 7; }
+static uint32_t mix(struct mixer *m, const struct mixer *same, uint32_t value, int way) {
+    uint32_t seen = 0;
+    switch (way) {
+    case 0: m->a = value; m->b = m->a ^ 1; m->a ^= m->b; m->a = value; break;
+    case 1: m->a = value; seen = same->a % 7; m->a = 0; break;
+    case 2: m->a = value; seen = mixed(m); m->a = 0; break;
+    case 3: m->a = value - 1; m->a++; break;
+    case 4: m->a = 0; m->c.word = value; seen = m->c.halves[1] % 7; m->c.word = 0; break;
+    }
+    return seen;
+}
+void overwritten_stores_hold_markers(int bad) {
+    for (int way = 0; way < 5; way++) {
+        struct mixer *m = malloc(sizeof *m);
+        use(mix(m, m, (uint32_t)opaque((int)0xFBFBFBFB), opaque(way)));
+        use(m->a % 11);
+        free(m);
+    }
+}

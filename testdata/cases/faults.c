@@ -581,3 +581,63 @@ void second_fault_of_a_site(int bad) {
     use(first_of(old));
     free(fresh), free(old);
 }
+
+// case helpers_are_listed out-of-bounds
+// says note: called from second_of
+// says note: called from sum_of_two
+// says note: called from walk_pairs
+// says note: called from helpers_are_listed
+static int element_at(const int *p, int i) {
+    return p[i]; // <-
+}
+static int second_of(const int *p) { return element_at(p, 1); }
+static int sum_of_two(const int *p) { return element_at(p, 0) + second_of(p); }
+static void walk_pairs(const int *p, int n) {
+    for (int i = 0; i < n; i++)
+        use(sum_of_two(p + i));
+}
+void helpers_are_listed(int bad) {
+    int a[4] = {0};
+    use(second_of(a));
+    walk_pairs(a, 3 + bad);
+}
+
+// case helper_calls_the_library out-of-bounds
+// says where 8 of the array's 8 bytes are left
+// says note: called from clear_twice
+// says note: called from helper_calls_the_library
+static void clear_text(char *text, size_t n) {
+    if (n > 100)
+        abort();
+    memset(text, 0, n); // <-
+}
+static void clear_twice(char *text, size_t n) { clear_text(text, 1), clear_text(text, n); }
+void helper_calls_the_library(int bad) {
+    struct account a = {"", 0};
+    for (int i = 0; i < 1000; i++)
+        clear_twice(a.name, i == 999 ? 8 + bad : 2);
+    use(a.admin);
+}
+
+// case crash_in_a_helper out-of-bounds
+// says in or after this call of peek_at
+// says note: called from main
+static int peek_at(const volatile int *p) { return *p; }
+void crash_in_a_helper(int bad) {
+    int one = opaque(1);
+    use(peek_at(bad ? (int *)0x7000 : &one)); // <-
+}
+
+// case leap_goes_either_way out-of-bounds
+void leap_goes_either_way(int bad) {
+    int *blocks[40];
+    for (int i = 0; i < 40; i++)
+        blocks[i] = calloc(28, sizeof(int));
+    int *p = blocks[20];
+    for (int i = 0; i < 10; i++) {
+        p += opaque(i % 2 ? -20 - 32 * (bad && i == 9) : 20);
+        use(*p); // <-
+    }
+    for (int i = 0; i < 40; i++)
+        free(blocks[i]);
+}

@@ -73,8 +73,13 @@ BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
     BIST_STOP_IF((bist_word)i >= sizeof array / sizeof *array, site, i, sizeof array / sizeof *array)
 #define BIST_LAST_OFFSET(p, lv) ((bist_word)&lv - (bist_word)p + (sizeof lv - 1))
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
+/* The way in which a leap most likely goes: its length, the row of bist_ahead for that way, and that for the other. */
+#define BIST_LENGTH_AHEAD(p, from) ((bist_word)p - from)
+#define BIST_LENGTH_BEHIND(p, from) (from - (bist_word)p)
+enum { BIST_ROW_AHEAD, BIST_ROW_BEHIND = BIST_SCALES };
+#define BIST_BACK_BY(from, to) (__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to)
 #define BIST_BIAS(from, to, site) \
-    BIST_IF((__PTRDIFF_TYPE__)((bist_word)from - (bist_word)to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].count, site, from, (bist_word)to - (bist_word)from)
+    BIST_IF(BIST_BACK_BY(from, to) > (__PTRDIFF_TYPE__)bist_behind[BIST_REACH_OF(from)].count, site, from, (bist_word)to - (bist_word)from)
 #define BIST_WITHIN(lv, start, size, site) \
     BIST_STOP_IF((bist_word)&lv - start >= (size > sizeof lv - 1 ? size - (sizeof lv - 1) : 0), site, (bist_word)&lv - start, size)
 

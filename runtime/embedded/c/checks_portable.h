@@ -10,8 +10,9 @@
 #define BIST_AHEAD_IN(vetting, p, i, site) BIST_##vetting; BIST_AHEAD(SOUND(), p, p[i], site)
 #define BIST_BEHIND(p, lv, site) BIST_IF(-BIST_LAST_OFFSET(p, lv) > bist_behind[BIST_REACH_OF(p)].count, site, p, BIST_LAST_OFFSET(p, lv))
 /* A pointer may leave its object, but not be followed there. Until it is set anew, `stray` holds where it came from. */
-#define BIST_LEAP(p, from, stray, sign, reaches, site)                                                                            \
-    if (BIST_RARELY(sign((bist_word)p - from) > reaches[BIST_REACH_OF(from)].count) && BIST_TRAP(site, from, (bist_word)p - from)) \
+#define BIST_LEAP(p, from, stray, way, site)                                                               \
+    if (BIST_RARELY(BIST_LENGTH_##way(p, from) > bist_ahead[BIST_ROW_##way][BIST_REACH_OF(from)].count) && \
+        BIST_TRAP(site, from, (bist_word)p - from))                                                        \
     stray = stray ? stray : from
 
 #define BIST_EXPOSE(function, p, site) if (BIST_UNCHECKED(function)) BIST_TRAP(site, p, sizeof *p)

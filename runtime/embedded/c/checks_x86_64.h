@@ -61,9 +61,15 @@
 #define BIST_BEHIND(p, lv, site)                                                             \
     BIST_ASM("cmpl %k[n],%[r];" BIST_COLD("jb", BIST_STUB_TO("bist_trap_reach", "mov %[a]", "%q[b]", site)) \
              : : [a] "r"(p), [b] "re"(BIST_LAST_OFFSET(p, lv)), [n] "re"(-BIST_LAST_OFFSET(p, lv)), [r] "m"(bist_behind[BIST_REACH_OF(p)]))
-#define BIST_LEAP(p, from, stray, sign, reaches, site)                                                                               \
-    BIST_ASM("cmp %[r],%k[n];" BIST_COLD("ja", BIST_STUB_TO("bist_trap_reach", "mov %[a]", "%q[b]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];")           \
-             : [s] "+&r"(stray) : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(sign((bist_word)p - from)), [r] "m"(reaches[BIST_REACH_OF(from)]))
+/* The stub first tries the other way, which the jumps of an interpreter take half the time. */
+#define BIST_LEAP(p, from, stray, way, site)                                                                                     \
+    BIST_ASM("cmp %c[row](%[t],%[x],4),%k[n];"                                                                                   \
+             BIST_COLD("ja", "not %[n];cmp %c[other](%[t],%[x],4),%k[n];not %[n];jb .Lback%=;"                                   \
+                       BIST_STUB_TO("bist_trap_reach", "mov %[a]", "%q[b]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];") \
+             : [s] "+&r"(stray)                                                                                                  \
+             : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(BIST_LENGTH_##way(p, from)), [t] "r"(bist_ahead),            \
+               [x] "r"(BIST_REACH_OF(from)), [row] "i"(BIST_ROW_##way * sizeof *bist_ahead),                                     \
+               [other] "i"((BIST_SCALES - BIST_ROW_##way) * sizeof *bist_ahead))
 
 /* A place is named by its parts, since an address that the compiler had to share with a check would take instructions
  * and a register of its own. The slow path reads it, so it is a memory operand too; clang takes that for granted. */

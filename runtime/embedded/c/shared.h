@@ -51,7 +51,8 @@ struct bist_global {
 #define BIST_SCALES 4
 #define BIST_REACH_OF(pointer) (((bist_word)(pointer) >> 4) & (BIST_REACHES - 1))
 struct bist_reach { unsigned count; };
-extern struct bist_reach bist_ahead[BIST_SCALES][BIST_REACHES], bist_behind[BIST_REACHES];
+extern struct bist_reach bist_ahead[BIST_SCALES + 1][BIST_REACHES];
+#define bist_behind bist_ahead[BIST_SCALES]
 
 /* The slow path of every check. A site's first byte says which check it is, and so what the operands are. */
 int bist_slow_path(const char *site, bist_word first, bist_word second) __attribute__((cold));

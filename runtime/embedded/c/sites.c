@@ -94,7 +94,7 @@ bist_site bist_likeliest_last_call(uintptr_t *depth) {
     for (int height = BIST_HEIGHTS; height--;) {
         struct bist_place known, call;
         if (bist_describe(bist_calls.helpers[height], &call) &&
-            (!bist_describe(last, &known) || !strcmp(known.text, call.function) || (known.function == call.function && known.line < call.line))) {
+            (!bist_describe(last, &known) || !strcmp(known.text, call.function) || (known.function == call.function && known.line <= call.line))) {
             last = bist_calls.helpers[height];
             *depth = bist_depth_at(last, bist_calls.depth);
         }

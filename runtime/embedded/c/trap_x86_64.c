@@ -30,6 +30,8 @@ __attribute__((used, visibility("hidden"))) int bist_fault_in_stub(bist_site sit
     return verdict;
 }
 
+_Static_assert(sizeof bist_ahead - sizeof bist_behind == 4 * 65536 * 4, "bist_trap_reach finds bist_behind by its offset");
+
 /* The way in for a pointer and an offset. It settles two common cases at once: an offset of the other sign, and a pointer
  * that shares an entry of bist_ahead with null or a marker, and has the spare one instead. */
 __asm__(".pushsection .text\n.globl bist_trap_reach\n.hidden bist_trap_reach\n.type bist_trap_reach,@function\n"
@@ -37,7 +39,7 @@ __asm__(".pushsection .text\n.globl bist_trap_reach\n.hidden bist_trap_reach\n.t
         "cmpq $0,32(%rsp)\njs 1f\nlea bist_spare_reach(%rip),%rdx\njrcxz 3f\ncmp $0xAFAF,%ecx\nje 3f\ncmp $0xBFBF,%ecx\nje 3f\n"
         "lea bist_ahead(%rip),%rdx\nlea (%rdx,%rcx,4),%rdx\n"
         "3: mov (%rdx),%ecx\ncmp %rcx,32(%rsp)\njmp 2f\n"
-        "1: lea bist_behind(%rip),%rdx\nmov (%rdx,%rcx,4),%ecx\nadd 32(%rsp),%rcx\n"
+        "1: lea bist_ahead+4*65536*4(%rip),%rdx\nmov (%rdx,%rcx,4),%ecx\nadd 32(%rsp),%rcx\n"
         "2: pop %rdx\npop %rcx\njnc bist_trap\nmov 8(%rsp),%rax\nclc\nret $144\n.size bist_trap_reach,.-bist_trap_reach\n.popsection");
 
 /* The first operand is in %rax, and the result is the carry flag.

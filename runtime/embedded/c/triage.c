@@ -9,7 +9,7 @@ enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAULT, VERDICT_DEAD, VERDICT_UNS
 #define GRANULE_SLOP 15
 #define POOL_SLOP 32
 
-struct bist_reach bist_ahead[BIST_SCALES][BIST_REACHES], bist_behind[BIST_REACHES];
+struct bist_reach bist_ahead[BIST_SCALES + 1][BIST_REACHES];
 __attribute__((used, visibility("hidden"))) struct bist_reach bist_spare_reach;
 
 BIST_LEAN BIST_INLINE void raise_reach(struct bist_reach *reach, uintptr_t count) {
