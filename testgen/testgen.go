@@ -81,7 +81,7 @@ type Summary struct {
 	written bool // the passing tests
 }
 
-// testTimeout limits each test while it is recorded. The search has let only quick inputs pass.
+// testTimeout limits the CPU time of each test while it is recorded. The search has let only quick inputs pass.
 const testTimeout = 2 * time.Second
 
 // refused lists the library functions that the guards make fail.

@@ -56,7 +56,7 @@ coverage shows in bist report. The exit status is 1 if a test fails, and 2 if a 
 	flags.StringVarP(&c.output, "output", "o", "", "write the results to `FILE`, and text to the terminal")
 	flags.StringSliceVar(&c.names, "run", nil, "run only the test `NAME`; may be repeated")
 	flags.BoolVar(&c.update, "update", false, "make the actual results the expected ones")
-	flags.DurationVar(&c.options.Timeout, "timeout", 10*time.Second, "fail a test after this `TIME`")
+	flags.DurationVar(&c.options.Timeout, "timeout", 10*time.Second, "fail a test that computes or is blocked for this `TIME`")
 	flags.BoolVar(&c.options.Unguarded, "unguarded", false, "let the tests do all that you may")
 	return command
 }

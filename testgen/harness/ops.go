@@ -55,6 +55,7 @@ type Op struct {
 	Shape    *Shape
 	Makes    uint64
 	Group    int
+	Precedes []*Op // the functions after which, by its comment, it must not be called
 	Setups   []*Op
 	Unit     *Unit
 	Function *syntax.Function
@@ -159,6 +160,7 @@ func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, mi
 	for _, op := range h.Ops {
 		if op.Kind == Function {
 			h.findSetups(op)
+			h.readOrder(op)
 		}
 	}
 	return h

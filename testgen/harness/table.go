@@ -194,10 +194,10 @@ func (h *Harness) writeOps(text *strings.Builder) {
 		case op.Kind == Feed:
 			offsets = [2]int64{offsetOf(op.Shape.Members[1]), offsetOf(op.Shape.Members[2])}
 		}
-		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}, %d}", ctext.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
-			setups.count, len(op.Setups), entry, precondition, call, place, offsets[0], offsets[1], op.Group)
-		for _, setup := range op.Setups {
-			setups.add("%d", setup.Index)
+		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}, %d, %d}", ctext.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
+			setups.count, len(op.Setups), entry, precondition, call, place, offsets[0], offsets[1], op.Group, len(op.Precedes))
+		for _, other := range slices.Concat(op.Setups, op.Precedes) {
+			setups.add("%d", other.Index)
 		}
 	}
 	ops.define(text, "struct bist_op bist_ops")

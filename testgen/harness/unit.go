@@ -30,6 +30,7 @@ type Unit struct {
 	frees          bool
 	rules          map[*syntax.Function]*rules
 	fileScopeNames map[string]bool
+	comments       map[*syntax.File][]comment
 }
 
 // Path returns the source's absolute path.
@@ -53,7 +54,7 @@ func (u *Unit) RenameMain(name string) string {
 
 // Prepare is the unit's instrument.Replan.
 func (u *Unit) Prepare(unit *syntax.Unit, plan *probe.Plan, lvalue func(*syntax.Symbol) string, library *templates.Library, stated *Stated) string {
-	u.Unit = unit
+	u.Unit, u.comments = unit, map[*syntax.File][]comment{}
 	u.Sites, u.Nudges = trace.Instrument(unit, plan, u.Number, u.Changeable)
 	u.findFallible(library)
 	u.readRules(stated)

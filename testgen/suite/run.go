@@ -29,7 +29,7 @@ type Options struct {
 	Dir       string // the working folder
 	Compiler  []string
 	Flags     []string
-	Timeout   time.Duration // of each test
+	Timeout   time.Duration // of each test: the time that it computes or is blocked
 	Unguarded bool
 }
 
@@ -130,6 +130,8 @@ type Run struct {
 const (
 	scratchRun   = "scratch"
 	systemHeader = "bist_test_own.h"
+	// The program limits each test itself. The clock only ends one that hangs outside them, so it allows for a busy machine.
+	overload = 5
 )
 
 // Run runs the named tests, or all. env holds more variables.
@@ -142,7 +144,7 @@ func (p *Program) Run(ctx context.Context, names []string, env ...string) (*Run,
 	var stdout, stderr strings.Builder
 	outcome, err := p.Program.Run(ctx, build.Run{
 		Args: names, Dir: dir, Stdout: &stdout, Stderr: &stderr, DataDir: run.data, Options: []string{"run=" + scratchRun, "leaks=0"},
-		Timeout: (p.runner.Timeout + time.Second) * time.Duration(len(p.file.Cases())+10),
+		Timeout: overload * (p.runner.Timeout + time.Second) * time.Duration(len(p.file.Cases())+10),
 		Env: append(env, "TMPDIR="+dir, "BIST_TEST_WRITABLE="+run.data, fmt.Sprint("BIST_TEST_SECONDS=", p.runner.Timeout.Seconds()),
 			"BIST_TEST_UNGUARDED="+map[bool]string{true: "1"}[p.runner.Unguarded]),
 	})

@@ -128,9 +128,18 @@ static bool is_wild(const struct input *input) {
     return false;
 }
 
+static bool is_too_late(const struct input *input, unsigned call) {
+    const struct bist_op *op = op_of(&input->nodes[call]);
+    for (unsigned i = 0; i < op->precedes; i++)
+        for (unsigned earlier = 0; earlier < call; earlier = after(input, earlier))
+            if (shape_of(&input->nodes[earlier])->element == bist_table.setups[op->first_setup + op->setups + i])
+                return true;
+    return false;
+}
+
 static bool is_doubtful(const struct input *input, bool null_matters) {
     EACH_CALL(call, input) {
-        if (op_of(&input->nodes[call])->flags & BIST_INTERNAL)
+        if (op_of(&input->nodes[call])->flags & BIST_INTERNAL || is_too_late(input, call))
             return true;
     }
     return is_wild(input) || has_doubtful_value(input, null_matters);

@@ -103,6 +103,7 @@ struct bist_op {
     void *const *place;              /* leads to the global or the queue */
     unsigned offsets[2];             /* of the pointer and the length that are fed */
     unsigned group;                  /* where a struct has several uses, each with its own initializer: which, or 0 */
+    unsigned precedes;               /* the operations that it must not follow, in bist_setups after its own */
 };
 
 enum bist_site_kind { BIST_PLAIN, BIST_SIGNED_PAIR, BIST_UNSIGNED_PAIR, BIST_REAL_PAIR, BIST_TEXT_PAIR };

@@ -16,7 +16,7 @@ struct bist_text {
 
 /* What a test's process tells the runner. */
 static struct bist_outcome {
-    int finished, unguarded, checking_line;
+    int finished, unguarded, timed_out, checking_line;
     struct bist_text failures;
 } *bist_outcome;
 

@@ -49,10 +49,44 @@ static double bist_seconds(void) {
     return given ? bist_strtod(given, NULL) : 10;
 }
 
+static const unsigned long bist_sigchld[2] = {1UL << 16, 0};
+
+/* Whether a process waits for something other than a processor. Without /proc, it is taken to. */
+static int bist_is_blocked(long process) {
+    long file;
+    const char *end;
+    bist_shown.length = 0;
+    bist_print(&bist_shown, "/proc/%ld/stat", process);
+    bist_read_file(&bist_shown, file = bist_syscall(__NR_openat, (long)BIST_AT_FDCWD, bist_shown.bytes, 0L));
+    bist_syscall(__NR_close, file);
+    for (end = bist_shown.bytes + bist_shown.length; end > bist_shown.bytes && *end != ')'; end--) {
+    }
+    return *end != ')' || end[2] == 'S';
+}
+
+/* Waits for a test, and kills it once it has computed or been blocked for too long. A busy machine does not count against it. */
+static int bist_await(long child) {
+    static const long tick[2] = {0, 50000000};
+    double used = 0, blocked = 0;
+    int status = 0;
+    while (!bist_syscall(__NR_wait4, child, &status, 1L /* WNOHANG */, NULL)) {
+        long clock[2] = {0, 0};
+        double before = used;
+        if (bist_syscall(__NR_rt_sigtimedwait, bist_sigchld, NULL, tick, 8L) > 0)
+            continue;
+        bist_syscall(__NR_clock_gettime, ~child * 8 + 2 /* its CPU time */, clock);
+        used = (double)clock[0] + (double)clock[1] / 1e9;
+        if (used - before < 0.001 && bist_is_blocked(child))
+            blocked += (double)tick[1] / 1e9;
+        if (used + blocked > bist_seconds())
+            bist_outcome->timed_out = !bist_syscall(__NR_kill, child, 9L);
+    }
+    return status;
+}
+
 static void bist_run_child(const struct bist_case *test, const char *folder, long errors) {
-    long timer[4] = {0, 0, 0, 0};
-    timer[2] = (long)bist_seconds();
-    timer[3] = (long)((bist_seconds() - (double)timer[2]) * 1e6);
+    bist_syscall(__NR_rt_sigprocmask, 1L /* SIG_UNBLOCK */, bist_sigchld, NULL, 8L);
+    bist_syscall(__NR_prctl, 1L /* PR_SET_PDEATHSIG */, 9L, 0L, 0L, 0L);
     bist_syscall(__NR_dup3, errors, 2L, 0L);
     bist_syscall(__NR_dup3, bist_memory_file("", 0), 1L, 0L);
     bist_stdin("", 0);
@@ -62,7 +96,6 @@ static void bist_run_child(const struct bist_case *test, const char *folder, lon
     if (bist_syscall(__NR_chdir, folder) || (!bist_is_unguarded() && !bist_guard(bist_getenv("BIST_TEST_WRITABLE")))) {
         bist_outcome->unguarded = 1;
     } else {
-        bist_syscall(__NR_setitimer, 0L, timer, NULL);
         test->run();
         bist_outcome->finished = 1;
     }
@@ -91,7 +124,7 @@ static void bist_explain(struct bist_text *report, int status, long errors) {
     bist_print(report, "%s", bist_outcome->failures.bytes);
     if (bist_outcome->unguarded)
         bist_print(report, "# ended: not run, as the guards cannot be set up here; BIST_TEST_UNGUARDED=1 does without\n");
-    else if ((status & 0x7F) == 14)
+    else if (status && bist_outcome->timed_out)
         bist_print(report, "# ended: timed out after %g s\n", bist_seconds());
     else if (status & 0x7F)
         bist_print(report, "# ended: killed by signal %d (%s)\n", status & 0x7F, bist_strsignal(status & 0x7F));
@@ -111,7 +144,7 @@ static int bist_run_case(const struct bist_case *test, int number) {
     const char *temporary = bist_getenv("TMPDIR");
     long errors = bist_memory_file("", 0), child = -1;
     int status = 0, passed;
-    bist_outcome->finished = bist_outcome->unguarded = bist_outcome->checking_line = 0;
+    bist_outcome->finished = bist_outcome->unguarded = bist_outcome->timed_out = bist_outcome->checking_line = 0;
     bist_outcome->failures.bytes[0] = '\0';
     bist_outcome->failures.length = folder.length = 0;
     bist_print(&folder, "%s/bist-case-XXXXXX", temporary && *temporary ? temporary : "/tmp");
@@ -119,8 +152,8 @@ static int bist_run_case(const struct bist_case *test, int number) {
         bist_print(&bist_outcome->failures, "# ended: cannot make a process and its folder %s\n", folder.bytes);
     else if (!child)
         bist_run_child(test, folder.bytes, errors);
-    while (child > 0 && bist_syscall(__NR_wait4, child, &status, 0L, NULL) < 0 && *bist_errno() == 4 /* EINTR */) {
-    }
+    else
+        status = bist_await(child);
     bist_nftw(folder.bytes, bist_delete, 16, 9 /* FTW_DEPTH | FTW_PHYS */);
     passed = !status && bist_outcome->finished && !bist_outcome->failures.length;
     bist_print(&report, "%s %d - %s\n", passed ? "ok" : "not ok", number, test->name);
@@ -137,6 +170,7 @@ int bist_run_cases(int count, char **names) {
     const struct bist_case *test;
     int number = 0, failed = 0, i;
     bist_outcome = (struct bist_outcome *)bist_syscall(__NR_mmap, NULL, sizeof *bist_outcome, 3L, 0x21L /* shared, anonymous */, -1L, 0L);
+    bist_syscall(__NR_rt_sigprocmask, 0L /* SIG_BLOCK */, bist_sigchld, NULL, 8L);
     for (test = bist_cases; test; test = test->next) {
         for (i = 1; i < count && __builtin_strcmp(names[i], test->name); i++) {
         }
