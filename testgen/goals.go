@@ -12,7 +12,6 @@ import (
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
 	"bist/internal/finding"
-	"bist/preproc/syntax"
 	"bist/report"
 	"bist/runtime/rundata"
 	"bist/testgen/harness"
@@ -100,31 +99,6 @@ func (c coverage) wants(h *harness.Harness) []search.Want {
 		}
 	}
 	return wants
-}
-
-// wantedChanges says which slots and nudges the tests should notice: those in the functions that no earlier run has entered,
-// and on the lines with a new branch. A fuzz target has no results to notice them by.
-func wantedChanges(h *harness.Harness, tests []search.Test) (wanted []bool) {
-	fresh, lines := map[*syntax.Function]bool{}, map[finding.Position]bool{}
-	lineOf := func(p finding.Position) finding.Position { return finding.Position{File: p.File, Line: p.Line} }
-	for _, test := range tests {
-		for _, slot := range test.Slots {
-			site := h.Sites[slot/trace.SlotsPerSite]
-			fresh[site.Function], lines[lineOf(site.Position)] = fresh[site.Function] || site.Role == trace.Entry, true
-		}
-	}
-	if h.Home.Defines(harness.FuzzTarget) != nil {
-		return nil
-	}
-	for _, site := range h.Sites {
-		for i := range trace.SlotsPerSite {
-			wanted = append(wanted, (site.Role == trace.Branch || site.Role == trace.Comparison) && site.HasSlot(i) && (fresh[site.Function] || lines[lineOf(site.Position)]))
-		}
-	}
-	for _, nudge := range h.Nudges {
-		wanted = append(wanted, fresh[nudge.Function] || lines[lineOf(nudge.Position)])
-	}
-	return wanted
 }
 
 // branches calls visit for each branch that the harness's targets lead to.

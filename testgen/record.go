@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -164,7 +165,7 @@ func (d *draft) record(ctx context.Context, levels []string) error {
 		}
 	}
 	for line, s := range d.lines {
-		if seen := actuals[line]; !s.IsFixed && len(seen) == runsPerProgram*len(programs) && len(slices.Compact(seen)) == 1 && len(seen[0]) <= longestExpected {
+		if seen := actuals[line]; !s.IsFixed && len(seen) == runsPerProgram*len(programs) && len(slices.Compact(seen)) == 1 && len(seen[0]) <= longestExpected && !d.namesSource(seen[0]) {
 			s.Expected = seen[0]
 		} else if len(seen) > 0 {
 			s.Check = ""
@@ -174,6 +175,11 @@ func (d *draft) record(ctx context.Context, levels []string) error {
 		}
 	}
 	return nil
+}
+
+// namesSource reports a result that may hold __FILE__, which differs with the folder that the tests are built in.
+func (d *draft) namesSource(result string) bool {
+	return slices.ContainsFunc(d.Harness.Linked, func(u *harness.Unit) bool { return strings.Contains(result, filepath.Base(u.Path())) })
 }
 
 // dropUnsetChecks takes out the checks in which test mode has found an error, as one that shows a member that is unset.
@@ -191,17 +197,21 @@ func (d *draft) dropUnsetChecks(results []suite.Result) []suite.Result {
 	})
 }
 
-// restore puts the file back as it was.
+// restore puts the file back as it was. Where settle could give it a second name, that needs no room on the disk.
 func (d *draft) restore() error {
 	if d.Existing == "" {
 		return os.Remove(d.Path)
+	} else if os.Rename(d.trialPath(), d.Path) == nil {
+		return nil
 	}
 	return atomicfile.Write(d.Path, []byte(d.Existing), 0o666)
 }
 
 // settle writes the file and runs it in test mode, until revise has nothing more to take out of it.
 func (d *draft) settle(ctx context.Context, revise func(results []suite.Result, lastChance bool) bool) (*suite.Run, error) {
+	defer os.Remove(d.trialPath())
 	for revision := 1; len(d.Cases) > 0; revision++ {
+		_, _ = os.Remove(d.trialPath()), os.Link(d.Path, d.trialPath())
 		file, err := d.write(d.Path)
 		if err != nil {
 			return nil, err

@@ -95,11 +95,12 @@ type generator struct {
 	engine             string
 	analysis           *harness.Project
 	faultHomes         map[string]*harness.Unit // by the name of its test
+	sharpening         *sharpening
 }
 
 // Generate adds tests for a project's sources. When the context ends, it writes what it has found.
 func Generate(ctx context.Context, p *project.Project, mode testmode.Options, options Options) ([]Summary, error) {
-	g := &generator{Options: options, project: p, faultHomes: map[string]*harness.Unit{}}
+	g := &generator{Options: options, project: p, faultHomes: map[string]*harness.Unit{}, sharpening: newSharpening(options)}
 	p.Sources = slices.DeleteFunc(p.Sources, func(s preproc.Source) bool { return isTestFile(project.AbsPath(s)) })
 	if len(p.Sources) == 0 {
 		return nil, errors.New("those are tests themselves: name the sources")
@@ -185,7 +186,7 @@ func (g *generator) replayExisting(ctx context.Context, homes []*harness.Unit) e
 	for _, home := range homes {
 		if file, err := suite.Read(filepath.Join(g.Dir, g.fileName(home))); err == nil {
 			if _, err := g.runner.Replay(ctx, file, nil); err != nil {
-				return fmt.Errorf("%s no longer builds; mend it or delete it:\n%w", project.Name(preproc.Source{Path: file.Path}), err)
+				return fmt.Errorf("cannot run the tests that %s has already:\n%w", project.Name(preproc.Source{Path: file.Path}), err)
 			}
 		}
 	}
@@ -233,7 +234,7 @@ func (g *generator) cover(ctx context.Context, home *harness.Unit, homes []*harn
 	})
 	result := &search.Result{}
 	if slices.ContainsFunc(h.Ops, func(op *harness.Op) bool { return op.Flags&harness.Target != 0 }) {
-		if result, err = g.search(ctx, h, program, taken, g.share(homes, taken), &progress, summary); err != nil {
+		if result, err = g.search(ctx, h, program, taken, homes, &progress, summary); err != nil {
 			return err
 		}
 	}
@@ -280,7 +281,8 @@ func (s *Summary) note(h *harness.Harness) {
 	s.Refused = slices.DeleteFunc(slices.Clone(refused), func(name string) bool { return !h.Uses(name) })
 }
 
-func (g *generator) search(ctx context.Context, h *harness.Harness, program *build.Program, taken coverage, share float64, progress *Progress, summary *Summary) (*search.Result, error) {
+func (g *generator) search(ctx context.Context, h *harness.Harness, program *build.Program, taken coverage, homes []*harness.Unit, progress *Progress, summary *Summary) (*search.Result, error) {
+	share := g.share(homes, taken)
 	searching, end := context.WithCancel(ctx)
 	defer end()
 	options := search.Options{
@@ -307,17 +309,8 @@ func (g *generator) search(ctx context.Context, h *harness.Harness, program *bui
 	if err != nil || ctx.Err() != nil {
 		return result, err
 	}
-	if wanted := wantedChanges(h, result.Tests); slices.Contains(wanted, true) {
-		progress.Step = "sharpening"
-		g.Progress(*progress)
-		options.Time = time.Since(started)
-		if program, err = g.linkChangeable(ctx, h); err == nil {
-			return result, result.Sharpen(ctx, program, h, wanted, options)
-		} else if ctx.Err() == nil {
-			summary.Unsharpened = err
-		}
-	}
-	return result, nil
+	options.Time = time.Since(started)
+	return result, g.sharpen(ctx, h, homes[1:], result, options, *progress, summary)
 }
 
 func (g *generator) write(ctx context.Context, h *harness.Harness, result *search.Result, hurried bool, summary *Summary) error {

@@ -48,26 +48,10 @@ func (w *workspace) listMutants(files []fileCoverage) (all []mutant) {
 	return all
 }
 
-// untilFailure runs a suite until a test fails. What ends a test that hangs is its CPU time, not a busy machine.
-const untilFailure = `ulimit -t 2; BIST_TEST_SECONDS=600 ./suite | grep -E -m1 '^(not ok|1\.\.)' | grep -q '^1'`
-
-// passes builds each test file with gcc alone, and runs it some times.
-func (w *workspace) passes(files []*suite.File, level string, times int) (built, passed bool) {
-	for _, file := range files {
-		if w.do(slices.Concat([]string{"gcc", "-w", "-pipe", level, file.Path, "-o", "suite"}, file.Flags.All(), file.Links, []string{"-lm"})) != nil {
-			return false, false
-		}
-		if w.do(slices.Repeat([][]string{{"sh", "-c", untilFailure}}, times)...) != nil {
-			return true, false
-		}
-	}
-	return true, true
-}
-
-// failsInTestMode reports whether bist test fails a test, other than by the clock.
+// failsInTestMode reports whether bist test fails a test.
 func (w *workspace) failsInTestMode() bool {
-	output, failed, _ := w.run(*bist, "test", "--timeout=1m")
-	return failed && !strings.Contains(output, "timed out")
+	_, failed, _ := w.run(*bist, "test")
+	return failed
 }
 
 // machineCode returns what gcc -O2 makes of a source. No test can kill a mutant that leaves it as it was.
@@ -104,8 +88,8 @@ func (w *workspace) steadySuite() (files []*suite.File, tests int, err error) {
 		}
 		files, tests = append(files, file), tests+len(file.Cases())
 	}
-	for _, level := range []string{"-O0", "-O2"} {
-		if _, passed := w.passes(files, level, 20); !passed {
+	for _, level := range []string{"-O2", "-O0"} {
+		if _, passed := w.passes(files, level, "", 20); !passed {
 			return nil, 0, fmt.Errorf("the suite does not pass 20 times at %s", level)
 		}
 	}
@@ -128,7 +112,7 @@ func killMutants(l *library) (string, error) {
 		for i := 0; i < len(all) && tried < *mutants && err == nil; i++ {
 			m := all[i]
 			err = w.withMutant(m, func(line string) {
-				switch built, passed := w.passes(files, "-O0", 1); {
+				switch built, passed := w.passes(files, "-O0", m.file, 1); {
 				case !built:
 					return
 				case !passed:

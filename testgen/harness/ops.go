@@ -44,6 +44,7 @@ const (
 	MayFail
 	ReturnsInt
 	ReturnsPointer
+	Polls
 )
 
 // Op is one step that a test can take.
@@ -60,6 +61,7 @@ type Op struct {
 	Unit     *Unit
 	Function *syntax.Function
 	Global   *syntax.Symbol
+	Register *Register // that is assigned, in place of a global
 	Queue    *Queue
 	Stub     *Stub
 }
@@ -70,13 +72,15 @@ type Skip struct{ Name, Reason string }
 // Harness is all that can be done in the tests of one source file, its home.
 type Harness struct {
 	*Project
-	Home    *Unit
-	Linked  []*Unit // the home first
-	Shapes  []*Shape
-	Ops     []*Op
-	Stubs   []*Stub
-	Absent  []*syntax.Symbol // objects, and functions without a stub, that nothing defines
-	Skipped []Skip
+	Home      *Unit
+	Linked    []*Unit // the home first
+	Shapes    []*Shape
+	Ops       []*Op
+	Stubs     []*Stub
+	Absent    []*syntax.Symbol // objects, and functions without a stub, that nothing defines
+	Skipped   []Skip
+	States    []State
+	Registers []Register
 	// Sites and Nudges hold those of all linked units, in order; Reached says which functions the targets lead to.
 	Sites   []*trace.Site
 	Nudges  []*trace.Nudge
@@ -157,6 +161,8 @@ func (p *Project) New(linked []*Unit, targets []*syntax.Function, named bool, mi
 	}
 	h.skipUnmakeable()
 	h.findGroups()
+	h.Registers = h.RegistersOf(h.Ops)
+	h.findStates()
 	for _, op := range h.Ops {
 		if op.Kind == Function {
 			h.findSetups(op)

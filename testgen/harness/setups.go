@@ -56,6 +56,10 @@ func (h *Harness) findSetups(op *Op) {
 			op.Setups = append(op.Setups, each(stub.Queues, func(q *Queue) *Op { return q.Op })...)
 		}
 	}
+	for _, r := range h.RegistersOf([]*Op{op}) {
+		op.Flags |= Polls
+		setup(r.Text(), func() *Op { return h.addRegisterAssignment(r) })
+	}
 	if op.Name == FuzzTarget {
 		op.Setups = nil
 		return

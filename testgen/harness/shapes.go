@@ -63,6 +63,8 @@ const (
 	Counting
 	Status
 	Coded
+	End
+	Strided
 )
 
 // Shape describes the values of a parameter, a member or an element.
@@ -106,6 +108,7 @@ var (
 	statusName = regexp.MustCompile(`(?i)err|status`)
 	codeName   = regexp.MustCompile(`(?i)^(err(or)?_?(no|num|code)?|status|code|op|token|cookie|handle)$`)
 	sizeType   = regexp.MustCompile(`(size|len|off(set|32|64)?)_t$`)
+	endName    = regexp.MustCompile(`(?i)(^|_|^p)(end|lim(it)?|stop|last)(_?p(tr)?)?$|(?-i:[a-z]End)$`)
 	backLink   = regexp.MustCompile(`(?i)prev|parent|back|tail|last|owner`)
 )
 
@@ -153,13 +156,19 @@ func isLengthOf(length, buffer slot, adjacent bool) bool {
 	return length.typ == t && length.use.bounds && buffer.use.walked && !buffer.use.asString && length.field == nil
 }
 
+// isEndOf reports whether a parameter points past the buffer that the one before it starts.
+func isEndOf(end, buffer slot) bool {
+	return end.field == nil && isBuffer(end.typ) && isBuffer(buffer.typ) && endName.MatchString(end.name) && !end.use.dereferenced &&
+		(buffer.use.walked || end.use.compared && buffer.use.compared && !end.typ.Elem.IsRecord()) && end.typ.Elem.Kind == buffer.typ.Elem.Kind && end.typ.Elem.Size == buffer.typ.Elem.Size
+}
+
 // pair returns, for each buffer, the index of its length, or -1.
 func pair(slots []slot) []int {
 	lengths := slices.Repeat([]int{-1}, len(slots))
 	for i := range slots {
 		// In f(to, from, size), a whole string needs no size.
 		isSource := i > 0 && slots[i].use.asString && slots[i-1].use.written
-		if i+1 < len(slots) && !isSource && isLengthOf(slots[i+1], slots[i], true) {
+		if i+1 < len(slots) && (!isSource && isLengthOf(slots[i+1], slots[i], true) || isEndOf(slots[i+1], slots[i])) {
 			lengths[i] = i + 1
 		}
 	}
@@ -170,7 +179,7 @@ func pair(slots []slot) []int {
 	}
 	for i := range slots {
 		for j := len(slots) - 1; j >= 0 && lengths[i] < 0; j-- {
-			if j != i && isLengthOf(slots[j], slots[i], false) {
+			if j != i && !slices.Contains(lengths, i) && isLengthOf(slots[j], slots[i], false) {
 				lengths[i] = j
 			}
 		}
@@ -191,6 +200,9 @@ func (h *Harness) shapesOf(slots []slot, depth int) []*Shape {
 	for i, s := range slots {
 		switch {
 		case shapes[i] != nil:
+		case i > 0 && lengths[i-1] == i && isEndOf(s, slots[i-1]):
+			shapes[i] = h.add(&Shape{Kind: Length, Flags: End, Type: s.typ, Element: shapes[i-1].Element, Low: 1 << (i - 1), High: math.MaxInt32})
+			shapes[i-1].Flags |= End
 		case slices.Contains(lengths, i):
 			shapes[i] = h.length(s, i, lengths, shapes)
 		case s.field == nil && h.handleType(s) != "":
@@ -203,6 +215,10 @@ func (h *Harness) shapesOf(slots []slot, depth int) []*Shape {
 		// In f(base, count, size) and f(cells, rows, columns), one length is not the whole story.
 		if j := lengths[i] + 1; lengths[i] > i && j < len(slots) && slots[j].typ.IsInteger() && !slices.Contains(lengths, j) &&
 			(slots[j].use.bounds || lengthName.MatchString(slots[j].name)) {
+			shape.Flags |= Guessed
+		}
+		// In encode(text, size, out), the size is the text's, and the result may need more.
+		if j := lengths[i]; j > 0 && j != i+1 && lengths[j-1] == j && slots[i].use.written && (j < i || slots[i].typ.Elem.Name != slots[j-1].typ.Elem.Name) {
 			shape.Flags |= Guessed
 		}
 		if shape != nil && shape.Has(Terminated) && (shape.Has(Writable) && len(slots) > 1 || slots[i].use.indexedByParameter) && lengths[i] < 0 {
@@ -403,10 +419,13 @@ func (h *Harness) pointer(s slot, paired bool, depth int) *Shape {
 			shape.Flags |= Status
 		}
 	}
+	if s.use.indexedByParameter {
+		shape.Flags |= Strided
+	}
 	if isResult {
 		shape.Flags |= Room
 	}
-	if shape = h.sequence(shape, element, depth); shape != nil && element.Kind == syntax.Pointer && (isResult || shape.Most == 1) {
+	if shape = h.sequence(shape, element, depth); shape != nil && element.Kind == syntax.Pointer && (isResult || !paired) {
 		shape.Element.Flags |= Nullable
 	}
 	return shape

@@ -31,7 +31,7 @@ func (h *Harness) Table() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "void *bist_real_malloc(unsigned long) __asm__(\"malloc\"), bist_real_free(void *) __asm__(\"free\"), *bist_fallible_malloc_%d(unsigned long);\n", h.Home.Number)
 	fmt.Fprintf(&text, "extern unsigned long bist_countdown_%d;\n", h.Home.Number)
-	fmt.Fprintf(&text, "unsigned char bist_counts[%d], bist_watched[%d];\n", h.Counts()+8, len(h.Sites)+1)
+	fmt.Fprintf(&text, "unsigned char bist_counts[%d], bist_changes[%[1]d], bist_watched[%[2]d];\n", h.Counts()+8, len(h.Sites)+1)
 	fmt.Fprintf(&text, "struct bist_supply bist_supplies[%d];\nconst unsigned bist_supply_count = %d;\n", h.queues+1, h.queues)
 	sites, nudges := 0, trace.SlotsPerSite*len(h.Sites)
 	for _, u := range h.Linked {
@@ -41,6 +41,8 @@ func (h *Harness) Table() string {
 		alias("counts", "counts", trace.SlotsPerSite*sites)
 		alias("watched", "watched", sites)
 		alias("nudges", "counts", nudges)
+		alias("flipped", "changes", trace.SlotsPerSite*sites)
+		alias("nudged", "changes", nudges)
 		sites, nudges = sites+len(u.Sites), nudges+len(u.Nudges)
 	}
 	for _, stub := range h.Stubs {
@@ -56,6 +58,8 @@ func (h *Harness) Table() string {
 	h.writeOps(&text)
 	h.writeGlobals(&text, views)
 	views.write(&text)
+	h.writeStates(&text)
+	h.writePages(&text)
 	var siteRows, integers, reals, words, formats cArray
 	for _, s := range h.Sites {
 		siteRows.add("{%d, %d, %d, %d, %#xu}", s.Operands, max(0, slices.Index(trace.Relations, s.Relation)), min(max(s.Size, 1), 8), s.Arms, s.Label)
@@ -87,7 +91,8 @@ func (h *Harness) Table() string {
 		text.WriteString("int " + initialize + "(int *, char ***);\n")
 	}
 	fmt.Fprintf(&text, `const struct bist_table bist_table = {bist_shapes, bist_members, bist_values, bist_integers, bist_reals, bist_choices, bist_ops,
-  bist_setups, bist_sites, bist_words, bist_formats, bist_views, bist_viewed_members, bist_viewed_globals, %d, %d, %d, %d, %d, %d, %d, %d, &bist_countdown_%d, %s};
+  bist_setups, bist_sites, bist_words, bist_formats, bist_views, bist_viewed_members, bist_viewed_globals, bist_states, bist_stretches, bist_pages,
+  %d, %d, %d, %d, %d, %d, %d, %d, &bist_countdown_%d, %s};
 `, len(h.Ops), siteRows.count, len(h.Nudges), integers.count, reals.count, words.count, formats.count, needs, h.Home.Number, initialize)
 	return text.String()
 }
@@ -101,6 +106,11 @@ func (h *Harness) writeGlobals(text *strings.Builder, views *viewTable) {
 		if view := h.ViewOf(s.Type); view != nil && isSettable(s) {
 			fmt.Fprintf(text, "extern void *const %s;\n", h.Home.linkName("place", s))
 			globals.add("{&%s, %d}", h.Home.linkName("place", s), views.number(view))
+		}
+	}
+	for _, r := range h.Registers {
+		if view := h.RegisterView(r); view != nil {
+			globals.add("{&(void *const){(void *)%#x}, %d}", r.Address, views.number(view))
 		}
 	}
 	globals.define(text, "struct bist_viewed_global bist_viewed_globals")
@@ -183,6 +193,8 @@ func (h *Harness) writeOps(text *strings.Builder) {
 			call, precondition = op.Unit.linkName("call", op.Function.Symbol), op.Unit.lastPrecondition(op.Function)
 			entry = slices.IndexFunc(h.Sites, func(s *trace.Site) bool { return s.Function == op.Function })
 			fmt.Fprintf(text, "int %s(void **, void *);\n", call)
+		case op.Register != nil:
+			place = fmt.Sprintf("&(void *const){(void *)%#x}", op.Register.Address)
 		case op.Kind == Assign && op.Global.Defined:
 			place = "&" + op.Unit.linkName("place", op.Global)
 			fmt.Fprintf(text, "extern void *const %s;\n", place[1:])

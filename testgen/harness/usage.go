@@ -23,12 +23,13 @@ type usage struct {
 
 // facts is what one function does.
 type facts struct {
-	unit    *Unit
-	params  []*usage
-	callees []*syntax.Symbol // and the functions whose address it takes
-	globals []*syntax.Symbol // that it reads
-	assigns []*syntax.Symbol
-	passes  []passing
+	unit      *Unit
+	params    []*usage
+	callees   []*syntax.Symbol // and the functions whose address it takes
+	globals   []*syntax.Symbol // that it reads
+	assigns   []*syntax.Symbol
+	passes    []passing
+	registers []Register
 	// isCalled reports a call from the project, but for those of main; callsIndirectly one through a pointer.
 	isCalled, callsIndirectly bool
 }
@@ -46,17 +47,19 @@ type Project struct {
 	facts   map[*syntax.Function]*facts
 	exports map[string]*syntax.Function
 	// members and assigned are by recordKey and member name, and by the global's name.
-	members  map[string]*usage
-	assigned map[string]bool
+	members          map[string]*usage
+	assigned         map[string]bool
+	initialRegisters map[string][]Register // by the global's name
 }
 
 // Analyse looks at how the units use their parameters, members and globals.
 func Analyse(units []*Unit, library *templates.Library) *Project {
 	p := &Project{
 		Units: units, library: library, facts: map[*syntax.Function]*facts{}, exports: map[string]*syntax.Function{},
-		members: map[string]*usage{}, assigned: map[string]bool{},
+		members: map[string]*usage{}, assigned: map[string]bool{}, initialRegisters: map[string][]Register{},
 	}
 	for _, u := range units {
+		p.readInitialRegisters(u)
 		for _, f := range u.Functions {
 			if f.Symbol.Storage == syntax.External && u.Defines("main") == nil {
 				p.exports[f.Symbol.Name] = f
@@ -258,6 +261,7 @@ func (r *reader) expression(e *syntax.Expr) bool {
 	case syntax.Conditional:
 		r.tested(e.X)
 	case syntax.Cast:
+		r.noteRegister(e)
 		if u := r.of(e.X); e.Type.Kind == syntax.Pointer && e.Type.Elem.Kind != syntax.Void && u.castTo == nil {
 			u.castTo = e.Type
 		}
@@ -300,6 +304,8 @@ func (r *reader) assignment(e *syntax.Expr) {
 	if e.Op == "=" {
 		if r.stored[e.X] = true; e.X.Kind == syntax.Name {
 			r.copied(e.X.Symbol, e.Y)
+		} else if e.Y.Uncast().Kind == syntax.StringConst && e.X.Kind == syntax.Member {
+			r.of(e.X).asString = true
 		}
 	} else if e.X.Type.Kind == syntax.Pointer {
 		r.of(e.X).walked = true

@@ -51,12 +51,15 @@ func (s *Statement) text() string {
 type caseWriter struct {
 	*harness.Harness
 	*Case
-	names   map[string]bool
-	handles map[uint64]handle
-	shown   map[string]bool // whether each function that prints a struct is whole yet
-	showing string
+	names      map[string]bool
+	handles    map[uint64]handle
+	shown      map[string]bool // whether each function that prints a struct is whole yet
+	showing    string
+	lastBuffer string
 	// afterCall gathers the checks of what the call at hand may have changed.
 	afterCall []*Statement
+	// atEnd gathers those of the buffers that later calls write.
+	atEnd []*Statement
 }
 
 type handle struct {
@@ -70,12 +73,18 @@ func NewCase(h *harness.Harness, calls []*search.Node, checked bool) *Case {
 	if h.Home.Defines(harness.FuzzInitializer) != nil {
 		w.code("%s(&(int){1}, &(char **){(char *[]){\"program\", NULL}});", harness.FuzzInitializer)
 	}
+	registers := h.RegistersOf(opsOf(calls))
+	for _, r := range registers {
+		w.code("bist_memory_at(%#x, %d);", r.Address, r.Pointer.Elem.Size)
+	}
 	for i, call := range calls {
 		w.call(call, calls[i+1:])
 	}
+	w.Statements = append(w.Statements, w.atEnd...)
 	w.Statements = append(w.Statements, &Statement{Check: "BIST_CHECK_OUTPUT(", Expected: `""`, Blank: `""`},
-		&Statement{Check: "BIST_CHECK_EVENTS(", Expected: `""`, Blank: `""`})
+		&Statement{Check: "BIST_CHECK_ERRORS(", Expected: `""`, Blank: `""`}, &Statement{Check: "BIST_CHECK_EVENTS(", Expected: `""`, Blank: `""`})
 	w.checkGlobals(calls)
+	w.checkRegisters(registers)
 	if checked && calls[0].Has(search.FreedAll) && h.Home.CountsBlocks() {
 		w.needsStandIns = true
 		w.Statements = append(w.Statements, &Statement{Check: "BIST_CHECK_INT(bist_unfreed_blocks(), ", Expected: "0", IsFixed: true})
@@ -87,6 +96,13 @@ func NewCase(h *harness.Harness, calls []*search.Node, checked bool) *Case {
 	}
 	w.needs = slices.DeleteFunc(w.needs, func(definition string) bool { return !checked && strings.HasPrefix(definition, "static void show_") })
 	return w.Case
+}
+
+func opsOf(calls []*search.Node) (ops []*harness.Op) {
+	for _, call := range calls {
+		ops = append(ops, call.Shape.Op)
+	}
+	return ops
 }
 
 func (w *caseWriter) code(format string, args ...any) {
@@ -116,10 +132,13 @@ func (w *caseWriter) call(call *search.Node, later []*search.Node) {
 		pointer := call.Children[0]
 		w.handles[call.Value] = handle{w.value(pointer, nil, handleName(pointer.Shape.Type), false), pointer.Shape.Type}
 	case harness.Assign:
-		value := w.value(call.Children[0], nil, op.Name+"_value", false)
-		if op.Global.Type.IsScalar() {
+		value := w.value(call.Children[0], nil, ctext.Identifier(op.Name)+"_value", false)
+		switch t := call.Children[0].Shape.Type; {
+		case t.IsScalar() && (op.Register == nil || !t.Const):
 			w.code("%s = %s;", op.Name, value)
-		} else {
+		case op.Register != nil:
+			w.code("__builtin_memcpy((void *)%#x, (void *)&(%s){%s}, %d);", op.Register.Address, ctext.Declare(t, ""), strings.TrimSuffix(strings.TrimPrefix(value, "{"), "}"), t.Size)
+		default:
 			w.code("__builtin_memcpy((void *)&%s, &(__typeof__(%[1]s))%s, sizeof %[1]s);", op.Name, value)
 		}
 	case harness.Feed:
@@ -173,6 +192,9 @@ func (w *caseWriter) function(call *search.Node, later []*search.Node) {
 			w.Writes(op.Function, i) && w.ViewOf(argument.Shape.Type).Kind == harness.Link {
 			w.afterCall = append(w.afterCall, w.check(argument.Shape.Type, arguments[i])...)
 		}
+	}
+	if len(call.Peeks) > 0 {
+		w.checkPeeks(call.Peeks, arguments[0])
 	}
 	text, result := op.Name+"("+strings.Join(arguments, ", ")+")", op.Function.Symbol.Type.Elem
 	if call.Fails > 0 {

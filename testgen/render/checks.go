@@ -14,6 +14,7 @@ import (
 
 const (
 	longestChecked = 256 // bytes of a buffer
+	longestRow     = 16  // as show.h prints it
 	mostRows       = 8
 	mostGlobals    = 12
 )
@@ -72,6 +73,46 @@ func (w *caseWriter) checkRow(element *harness.View, array string, count int64) 
 	return []*Statement{expecting(`""`, "STRING(BIST_SHOW_ROW(%s, %d, %s)", array, count, w.showElement(element, array))}
 }
 
+// checkBuffer shows the start of a long buffer of integers, and adds a hash of the whole.
+func (w *caseWriter) checkBuffer(s *harness.Shape, name string, length int, isSingle bool) (checks []*Statement) {
+	element, shown := s.Element.Type, longestRow
+	switch {
+	case isSingle:
+		return w.check(element, name)
+	case element.Size == 1 && (s.Has(harness.Terminated) || ctext.IsText(element) && s.Has(harness.Guessed)):
+		return w.check(w.Home.Target.PointerTo(w.Home.Target.Char), name)
+	case element.Size == 1:
+		shown = longestChecked
+		checks = []*Statement{{Check: fmt.Sprintf("BIST_CHECK_BYTES(%s, %d, ", name, min(length, shown)), Expected: `""`}}
+	default:
+		if view := w.ViewOf(&syntax.Type{Kind: syntax.Array, Elem: element, Len: int64(length)}); view != nil && view.Kind == harness.Row {
+			checks = w.checkRow(view.Target, name, int64(length))
+		}
+	}
+	if length > shown && element.IsInteger() {
+		checks = append(checks, expecting("0", "UINT(bist_hash(%s, sizeof %[1]s)", name))
+	}
+	return checks
+}
+
+// checkPeeks checks numbers in the state behind a handle.
+func (w *caseWriter) checkPeeks(peeks []search.Peek, handle string) {
+	var done []string
+	for _, peek := range slices.SortedStableFunc(slices.Values(peeks), func(a, b search.Peek) int { return cmp.Compare(a.Offset, b.Offset) }) {
+		pointer := handle
+		if peek.Member != nil {
+			pointer = memberOf(handle, peek.Member.Name)
+		}
+		if peek.IsCast {
+			pointer = "((" + ctext.Declare(peek.Pointer, "") + ")" + pointer + ")"
+		}
+		if member, t := peek.NumberAt(peek.Offset); t != nil && !slices.Contains(done, memberOf(pointer, member)) {
+			done = append(done, memberOf(pointer, member))
+			w.afterCall = append(w.afterCall, w.check(t, memberOf(pointer, member))...)
+		}
+	}
+}
+
 // checkWritten checks a file's text after the call, unless it is as it was.
 func (w *caseWriter) checkWritten(text, unchanged string) {
 	statement := expecting(unchanged, "STRING(%s", text)
@@ -88,6 +129,16 @@ func (w *caseWriter) checkGlobals(calls []*search.Node) {
 	globals := w.Assigns(functions)
 	for _, s := range globals[:min(len(globals), mostGlobals)] {
 		w.Statements = append(w.Statements, w.check(s.Type, s.Name)...)
+	}
+}
+
+func (w *caseWriter) checkRegisters(registers []harness.Register) {
+	for _, r := range registers {
+		if view := w.RegisterView(r); view != nil && view.Kind == harness.Struct {
+			w.Statements = append(w.Statements, w.checkStruct(view, r.PointerText(), "")...)
+		} else if view != nil {
+			w.Statements = append(w.Statements, w.check(view.Type, r.Text())...)
+		}
 	}
 }
 

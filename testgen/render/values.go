@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -81,7 +82,8 @@ func (w *caseWriter) value(n, parent *search.Node, name string, observed bool) s
 		}
 		return "bist_stream(" + sized(n) + ")"
 	}
-	return w.buffer(n, name, observed)
+	w.lastBuffer = w.buffer(n, name, observed)
+	return w.lastBuffer
 }
 
 func (w *caseWriter) length(n, parent *search.Node, name string, observed bool) string {
@@ -94,6 +96,9 @@ func (w *caseWriter) length(n, parent *search.Node, name string, observed bool) 
 	if n.Value != 0 {
 		least = -1
 	}
+	if n.Shape.Has(harness.End) {
+		return w.end(parent.Children[bits.TrailingZeros64(n.Shape.Low)], least)
+	}
 	if !n.Shape.Has(harness.Indirect) {
 		return fmt.Sprint(least)
 	}
@@ -102,6 +107,17 @@ func (w *caseWriter) length(n, parent *search.Node, name string, observed bool) 
 		w.afterCall = append(w.afterCall, w.check(n.Shape.Element.Type, name)...)
 	}
 	return "&" + name
+}
+
+// end returns a pointer past the buffer that has just been declared.
+func (w *caseWriter) end(buffer *search.Node, length int) string {
+	switch {
+	case buffer.Has(search.IsNull):
+		return "NULL"
+	case length == 0:
+		return w.lastBuffer
+	}
+	return fmt.Sprint(w.lastBuffer, " + ", length)
 }
 
 func (w *caseWriter) record(n *search.Node) string {
@@ -163,12 +179,16 @@ func (w *caseWriter) buffer(n *search.Node, name string, observed bool) string {
 	s, length := n.Shape, count(n)
 	isString, element := s.Has(harness.Terminated), s.Element.Type
 	switch {
-	case isString && !s.Has(harness.Writable) && !n.Has(search.WasFreed) && ctext.IsText(element):
+	case isString && !s.Has(harness.Writable|harness.End) && !n.Has(search.WasFreed) && ctext.IsText(element):
 		return ctext.Quote(string(given(n)))
 	case isString:
 		length += 1 + int(n.Value)
 	case s.Has(harness.Arguments):
 		length++
+	case length == 0 && s.Has(harness.End):
+		name = w.name(name)
+		w.code("%s = bist_heap(\"\", 0);", w.elementType(s, "*"+name))
+		return name
 	case length == 0 && !n.Has(search.WasFreed):
 		return "bist_heap(\"\", 0)"
 	}
@@ -186,17 +206,11 @@ func (w *caseWriter) buffer(n *search.Node, name string, observed bool) string {
 		copied := w.name(name + "_block")
 		w.code("%s = bist_heap(%s, sizeof %s);", w.elementType(s, "*"+copied), address, name)
 		return copied
-	case !observed || !s.Has(harness.Writable):
-	case isSingle:
-		w.afterCall = append(w.afterCall, w.check(element, name)...)
-	case element.Size == 1 && (isString || ctext.IsText(element) && s.Has(harness.Guessed)):
-		w.afterCall = append(w.afterCall, w.check(w.Home.Target.PointerTo(w.Home.Target.Char), name)...)
-	case element.Size == 1:
-		w.afterCall = append(w.afterCall, &Statement{Check: fmt.Sprintf("BIST_CHECK_BYTES(%s, %d, ", name, min(length, longestChecked)), Expected: `""`})
-	default:
-		if view := w.ViewOf(&syntax.Type{Kind: syntax.Array, Elem: element, Len: int64(length)}); view != nil && view.Kind == harness.Row {
-			w.afterCall = append(w.afterCall, w.checkRow(view.Target, name, int64(length))...)
-		}
+	case observed && s.Has(harness.Writable):
+		w.afterCall = append(w.afterCall, w.checkBuffer(s, name, length, isSingle)...)
+	}
+	if n.Has(search.WrittenLater) {
+		w.atEnd = append(w.atEnd, w.checkBuffer(s, name, length, isSingle)...)
 	}
 	return address
 }

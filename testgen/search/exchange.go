@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"os"
 	"unsafe"
 
@@ -38,32 +39,33 @@ type slotState struct {
 }
 
 // exchange is the file that bist and one engine both map. The engine needs no descriptor, which wild code could close.
+// It is in memory: a mapped file on a full disk would kill both with a signal.
 type exchange struct {
 	*shared
 	slots  []slotState
-	path   string
+	file   *os.File
 	mapped []byte
 }
 
-func newExchange(path string, slots int) (*exchange, error) {
-	file, err := os.Create(path)
+func newExchange(slots int) (*exchange, error) {
+	descriptor, err := unix.MemfdCreate("bist-search", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	file := os.NewFile(uintptr(descriptor), "the search's shared memory")
 	size := int(unsafe.Sizeof(shared{})) + (slots+8)*int(unsafe.Sizeof(slotState{}))
 	if err := file.Truncate(int64(size)); err != nil {
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
 	mapped, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
 	states := unsafe.Slice((*slotState)(unsafe.Pointer(&mapped[unsafe.Sizeof(shared{})])), slots)
-	return &exchange{shared: (*shared)(unsafe.Pointer(&mapped[0])), slots: states, path: path, mapped: mapped}, nil
+	return &exchange{shared: (*shared)(unsafe.Pointer(&mapped[0])), slots: states, file: file, mapped: mapped}, nil
 }
 
-func (e *exchange) close() { _, _ = unix.Munmap(e.mapped), os.Remove(e.path) }
+func (e *exchange) close() { _, _ = unix.Munmap(e.mapped), e.file.Close() }
 
 func (e *exchange) give(records []record) {
 	data := e.given[:0]

@@ -24,6 +24,7 @@ const (
 	WasWritten
 	_
 	FreedAll
+	WrittenLater
 )
 
 // Node is a call, or a value in one.
@@ -32,9 +33,16 @@ type Node struct {
 	Flags      NodeFlags
 	Value      uint64
 	Bytes      []byte
-	Fails      int   // which of a call's allocations or I/O calls fails, from 1
-	ResultSize int64 // the bytes that a call's result points to, if they are known
+	Fails      int    // which of a call's allocations or I/O calls fails, from 1
+	ResultSize int64  // the bytes that a call's result points to, if they are known
+	Peeks      []Peek // what to check after a call
 	Children   []*Node
+}
+
+// Peek is a byte of a number in the state behind a call's first argument.
+type Peek struct {
+	harness.State
+	Offset int64
 }
 
 // Has reports whether the node has any of the flags.
@@ -47,6 +55,8 @@ type Test struct {
 	Entered []int // the slots of the functions that it enters, among others
 	// IsForChanges reports that Slots holds the changes that it notices.
 	IsForChanges bool
+
+	isDropped bool
 }
 
 // Fault is an input that fails. A hang and its like have no position.
@@ -63,7 +73,8 @@ const (
 	faultRecord
 	seedRecord
 	testRecord
-	droppedRecord // the number of a test that has become superfluous
+	droppedRecord // a note on a test that has become superfluous
+	peekRecord    // a note on one more check for a test
 )
 
 // record is an input as the engine packs it, with what goes with it.

@@ -8,7 +8,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -99,8 +98,8 @@ type searcher struct {
 // Run searches until the time is spent, all is found or the context ends. In each case it returns what it has.
 func Run(ctx context.Context, program *build.Program, h *harness.Harness, options Options) (*Result, error) {
 	s := &searcher{Options: options, program: program, harness: h, covered: make([]bool, len(options.Wants))}
-	for job := range s.Jobs {
-		e, err := newExchange(fmt.Sprint(program.Path, ".exchange", job), len(s.Wants))
+	for range s.Jobs {
+		e, err := newExchange(len(s.Wants))
 		if err != nil {
 			return nil, err
 		}
@@ -169,12 +168,12 @@ func (s *searcher) weigh(e *exchange) {
 
 // launch runs an engine to its end, in an empty folder.
 func (s *searcher) launch(ctx context.Context, e *exchange, limit time.Duration) error {
-	dir, err := os.MkdirTemp(filepath.Dir(e.path), "scratch")
+	dir, err := os.MkdirTemp(filepath.Dir(s.program.Path), "scratch")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	run := build.Run{Args: []string{e.path}, Dir: dir, Timeout: limit, Options: []string{"leaks=0"}, Env: []string{"BIST_TEST_UNGUARDED="}}
+	run := build.Run{Stdin: e.file, Dir: dir, Timeout: limit, Options: []string{"leaks=0"}, Env: []string{"BIST_TEST_UNGUARDED="}}
 	if s.Unguarded {
 		run.Env[0] += "1"
 	}

@@ -2,7 +2,9 @@ package search
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
+	"slices"
 	"time"
 
 	"bist/instrument/build"
@@ -10,21 +12,16 @@ import (
 	"bist/testgen/trace"
 )
 
-const (
-	// sharpeningShare is the part of the search's own budget that comes on top of it.
-	sharpeningShare = 3
-	leastSharpening = time.Second
-	mostRestarts    = 30
-)
+const mostRestarts = 30
 
 // Sharpen adds tests for the wanted changes that the result's tests would not notice, and drops those that this
 // makes superfluous. A change is a slot or a nudge, and the program is a changeable build. A change that
-// ruins the engine's process is passed over.
-func (r *Result) Sharpen(ctx context.Context, program *build.Program, h *harness.Harness, wanted []bool, options Options) error {
+// ruins the engine's process is passed over. It returns which changes the tests notice.
+func (r *Result) Sharpen(ctx context.Context, program *build.Program, h *harness.Harness, wanted []bool, options Options) ([]bool, error) {
 	s, slots := &searcher{Options: options, program: program}, trace.SlotsPerSite*len(h.Sites)
-	e, err := newExchange(program.Path+".exchange", slots+len(wanted))
+	e, err := newExchange(slots + len(wanted))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer e.close()
 	changes := e.slots[slots:]
@@ -33,15 +30,15 @@ func (r *Result) Sharpen(ctx context.Context, program *build.Program, h *harness
 			changes[change].wanted = 1
 		}
 	}
-	span, runs := max(s.Time/sharpeningShare, leastSharpening), uint64(math.MaxInt64)
+	span, runs := s.Time, uint64(math.MaxInt64)
 	if s.Runs > 0 {
-		span, runs = math.MaxInt64/2, max(s.Runs/sharpeningShare, firstRuns)
+		span, runs = math.MaxInt64/2, s.Runs
 	}
 	for restarts, deadline := 0, time.Now().Add(span); e.finished == 0 && restarts < mostRestarts && runs > 0 && span > 0 && ctx.Err() == nil; restarts++ {
 		e.give(r.given)
 		e.mode, e.seed, e.mostRuns, e.mostMilliseconds = sharpen, s.Seed+uint64(restarts), runs, uint64(span.Milliseconds())
 		if err := s.launch(ctx, e, span+patience); err != nil {
-			return err
+			return nil, err
 		}
 		if err := r.addTests(h, e.take(), true); err != nil {
 			break
@@ -49,14 +46,23 @@ func (r *Result) Sharpen(ctx context.Context, program *build.Program, h *harness
 		changes[min(e.change, uint64(len(wanted)-1))].wanted = 0
 		span, runs = time.Until(deadline), runs-min(runs, e.runs)
 	}
-	return nil
+	r.Tests = slices.DeleteFunc(r.Tests, func(test Test) bool { return test.isDropped })
+	noticed := make([]bool, len(wanted))
+	for change := range noticed {
+		noticed[change] = changes[change].covered
+	}
+	return noticed, nil
 }
 
+// note is what the engine says of a test that it has been given or has added.
+type note struct{ Test, Call, State, Offset uint32 }
+
 func (r *Result) addTests(h *harness.Harness, records []record, forChanges bool) error {
-	dropped := map[int]bool{}
 	for _, record := range records {
-		if record.kind == droppedRecord && len(record.extra) == 4 {
-			dropped[int(order.Uint32([]byte(record.extra)))] = true
+		if record.kind != testRecord {
+			if err := r.heed(h, record); err != nil {
+				return err
+			}
 			continue
 		}
 		test, err := record.test(h)
@@ -66,12 +72,20 @@ func (r *Result) addTests(h *harness.Harness, records []record, forChanges bool)
 		test.IsForChanges = forChanges
 		r.Tests, r.given = append(r.Tests, test), append(r.given, record)
 	}
-	var kept []Test
-	for n, test := range r.Tests {
-		if !dropped[n] {
-			kept = append(kept, test)
+	return nil
+}
+
+func (r *Result) heed(h *harness.Harness, record record) error {
+	var n note
+	if _, err := binary.Decode([]byte(record.extra), order, &n); err != nil || int(n.Test) >= len(r.Tests) {
+		return errCorrupt
+	}
+	test := &r.Tests[n.Test]
+	test.isDropped = record.kind == droppedRecord
+	for _, call := range test.Calls {
+		if record.kind == peekRecord && call.Value == uint64(n.Call) && int(n.State) < len(h.States) {
+			call.Peeks = append(call.Peeks, Peek{h.States[n.State], int64(n.Offset)})
 		}
 	}
-	r.Tests = kept
 	return nil
 }

@@ -3,8 +3,8 @@
 //
 //	if (n == size)        if ((l7 = n) == (r7 = size) ? (BIST_PAIR(7, 1, hook, l7, r7), BIST_GIVES(7, 1)) : (...))
 //
-// In a changeable build, the engine can also make one small change to the code at a time, so as to find the inputs whose
-// results would show it: a slot's condition gives the other outcome, or a Nudge is applied.
+// In a changeable build, the engine can also make small changes to the code, so as to find the inputs whose results would
+// show them: a slot's condition gives the other outcome, or a Nudge is applied.
 package trace
 
 import (
@@ -112,10 +112,11 @@ const steadyHead = `#define BIST_GIVES(n, t) t
 #define BIST_GIVES_AT(n, t, at) (BIST_SLOT(n, 2 + t) |= (at), t)
 `
 
-const changeableHead = `extern unsigned char bist_nudges_%[1]d[], *bist_change;
-#define BIST_GIVES(n, t) (t ^ (bist_change == &BIST_SLOT(n, t)))
-#define BIST_GIVES_AT(n, t, at) (BIST_GIVES(n, t) ^ ((at) && (BIST_SLOT(n, 2 + t) = 1, bist_change == &BIST_SLOT(n, 2 + t))))
-#define BIST_NUDGED(n) (bist_nudges_%[1]d[n] = 1, bist_change == &bist_nudges_%[1]d[n])
+const changeableHead = `extern unsigned char bist_nudges_%[1]d[];
+extern const unsigned char bist_flipped_%[1]d[], bist_nudged_%[1]d[];
+#define BIST_GIVES(n, t) (t ^ bist_flipped_%[1]d[4 * n + t])
+#define BIST_GIVES_AT(n, t, at) (BIST_GIVES(n, t) ^ ((at) && (BIST_SLOT(n, 2 + t) = 1, bist_flipped_%[1]d[4 * n + 2 + t])))
+#define BIST_NUDGED(n) (bist_nudges_%[1]d[n] = 1, (int)bist_nudged_%[1]d[n])
 `
 
 // Instrument puts the search's probes in place of those for coverage. number tells the unit from the others.

@@ -144,6 +144,7 @@ static struct block {
     struct node *node; /* that it was made for, if any */
     uint32_t size, bucket;
     bool is_given; /* by the harness */
+    uint64_t stamp; /* a hash of what it held when a test would last have seen it */
 } blocks[MOST_BLOCKS];
 static uint32_t block_table[2 * MOST_BLOCKS], block_count;
 static size_t memory_in_use;
@@ -168,7 +169,7 @@ static void *track(void *start, size_t size, struct node *node) {
         end_run(memory_in_use > MOST_BLOCKS ? OVERGROWN : EXHAUSTED);
     }
     uint32_t *bucket = bucket_of(start);
-    blocks[block_count++] = (struct block){start, node, (uint32_t)size, (uint32_t)(bucket - block_table), false};
+    blocks[block_count++] = (struct block){start, node, (uint32_t)size, (uint32_t)(bucket - block_table), false, 0};
     *bucket = block_count;
     bist_fuel -= (long)(size > 1 << 18 ? 20000 : size / 64);
     if ((memory_in_use += size) > MOST_MEMORY)
@@ -275,6 +276,8 @@ static void start_containing(void) {
     size_t data = (size_t)(bist_data_end - bist_data_start), bss = (size_t)(bist_bss_end - bist_bss_start);
     saved_data = memcpy(zeroed(data), bist_data_start, data);
     saved_bss = memcpy(zeroed(bss), bist_bss_start, bss);
+    for (const unsigned long *page = bist_table.pages; *page; page++)
+        bist_memory_at(*page, 4096);
     stack_top = __builtin_frame_address(0);
     is_main_thread = true;
     bist_finding_hook = on_finding;
@@ -303,6 +306,8 @@ static void undo_run(void) {
     memory_in_use = idle_stub_calls = 0;
     memcpy(bist_data_start, saved_data, (size_t)(bist_data_end - bist_data_start));
     memcpy(bist_bss_start, saved_bss, (size_t)(bist_bss_end - bist_bss_start));
+    for (const unsigned long *page = bist_table.pages; *page; page++)
+        memset((void *)*page, 0, 4096);
     memset(bist_supplies, 0, bist_supply_count * sizeof *bist_supplies);
     if (bist_table.needs & BIST_USES_STDIN)
         set_stdin("", 0);

@@ -3,9 +3,9 @@
 #define MOST_IN_VIEW 32
 #define DEEPEST_VIEW 12
 #define LONGEST_ROW 16
-#define LONGEST_VIEWED_BUFFER 256
+#define LONGEST_OUTPUT 1800
 
-static bool digesting;
+static bool digesting, is_changed;
 static uint64_t digest;
 static uint64_t handle_digests[MOST_CALLS]; /* only the last state of each is checked */
 static const void *in_view[MOST_IN_VIEW], *addresses[4 * MOST_IN_VIEW];
@@ -16,6 +16,16 @@ static void mix(uint64_t value) { digest = (digest ^ digest >> 29 ^ value) * 0x9
 static void mix_bytes(const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         mix(((const unsigned char *)bytes)[i]);
+}
+
+static uint64_t hash_of(const void *bytes, size_t size) {
+    uint64_t hash = size, eight;
+    size_t at = 0;
+    for (; at + 8 <= size; at += 8)
+        hash = (hash ^ hash >> 29 ^ *(uint64_t *)memcpy(&eight, (const char *)bytes + at, 8)) * 0x9E3779B97F4A7C15u;
+    for (; at < size; at++)
+        hash = (hash ^ hash >> 29 ^ ((const unsigned char *)bytes)[at]) * 0x9E3779B97F4A7C15u;
+    return hash;
 }
 
 static size_t known_room(const void *pointer) {
@@ -41,10 +51,28 @@ void bist_saw_bytes(const volatile void *bytes, long size) {
         mix_bytes((const void *)bytes, MIN(MIN((size_t)size, 64), bist_room(-1, (const void *)bytes)));
 }
 
-static ssize_t mix_output(void *cookie, const char *bytes, size_t size) {
-    (void)cookie;
-    mix_bytes(bytes, size);
+/* Standard output and standard error. */
+static struct output {
+    uint64_t hash, size;
+} outputs[2];
+
+static ssize_t take_output(void *cookie, const char *bytes, size_t size) {
+    struct output *output = cookie;
+    for (size_t i = 0; i < size; i++)
+        output->hash = (output->hash ^ (unsigned char)bytes[i]) * 0x100000001B3u + 1;
+    output->size += size;
     return (ssize_t)size;
+}
+
+static FILE *open_output(struct output *output) {
+    FILE *stream = fopencookie(output, "w", (cookie_io_functions_t){.write = take_output});
+    setvbuf(stream, NULL, _IONBF, 0);
+    return stream;
+}
+
+static void mix_outputs(void) {
+    for (unsigned i = 0; i < COUNT_OF(outputs); i++)
+        mix(outputs[i].size > LONGEST_OUTPUT ? 0 : outputs[i].hash);
 }
 
 static unsigned place_in_view(const void *address) {
@@ -110,6 +138,17 @@ static void digest_handle(uint64_t id, unsigned view, const void *at) {
     digest = others;
 }
 
+static void digest_buffer(const struct input *input, const struct node *node, const char *pointer) {
+    const struct bist_shape *shape = shape_of(node), *element = &bist_table.shapes[shape->element];
+    if (shape->flags & BIST_TERMINATED)
+        mix_string(pointer, 2000);
+    else if (shape->kind == BIST_BYTES && element->kind == BIST_INT)
+        mix(hash_of(pointer, length_of(input, node) * element->size));
+    else
+        for (unsigned i = 0; i < MIN(length_of(input, node), LONGEST_ROW); i++)
+            mix_view(element->view, pointer + i * element->size);
+}
+
 static void digest_argument(const struct input *input, const struct node *node, const struct node *call, void *argument) {
     const struct bist_shape *shape = shape_of(node), *element = &bist_table.shapes[shape->element];
     if (node->flags & (IS_NULL | WAS_FREED) || !(shape->flags & BIST_WRITABLE) || op_of(call)->flags & (BIST_ALONE | BIST_DESTROYS))
@@ -121,13 +160,8 @@ static void digest_argument(const struct input *input, const struct node *node, 
         mix_view(shape->view, pointer);
     else if (shape->kind == BIST_LENGTH)
         mix_view(element->view, pointer);
-    else if (shape->flags & BIST_TERMINATED)
-        mix_string(pointer, 2000);
-    else if (shape->kind == BIST_BYTES && element->size == 1)
-        mix_bytes(pointer, MIN(length_of(input, node), LONGEST_VIEWED_BUFFER));
     else if (shape->kind == BIST_BYTES || shape->kind == BIST_LIST)
-        for (unsigned i = 0; i < MIN(length_of(input, node), LONGEST_ROW); i++)
-            mix_view(element->view, pointer + i * element->size);
+        digest_buffer(input, node, pointer);
 }
 
 static void digest_call(const struct input *input, unsigned index, void **arguments, const char *result) {
@@ -143,6 +177,7 @@ static void digest_call(const struct input *input, unsigned index, void **argume
 
 static void start_digest(void) {
     digest = 0;
+    memset(outputs, 0, sizeof outputs);
     memset(handle_digests, 0, sizeof handle_digests);
     memset(bist_counts + SLOTS, 0, bist_table.nudge_count);
 }

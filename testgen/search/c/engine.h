@@ -41,6 +41,7 @@ enum node_flags {
     WAS_WRITTEN = 64,
     GAVE_NULL = 128,
     FREED_ALL = 256, /* on the first call: the code allocated blocks, and freed them all */
+    WRITTEN_LATER = 512, /* a buffer that the code wrote, other than as an argument of the call */
 };
 
 struct node {
@@ -74,7 +75,7 @@ struct slot_state {
 };
 
 enum mode { START, SEARCH, FINISH, SHARPEN };
-enum record_kind { KEPT, FAULT, SEED, TEST, DROPPED };
+enum record_kind { KEPT, FAULT, SEED, TEST, DROPPED, PEEK };
 
 #define RECORD_AREA ((size_t)64 << 20)
 #define KNOWN_FAULTS 1024

@@ -38,11 +38,12 @@ static bool has_large_number(const struct input *input) {
     return false;
 }
 
-/* An index may be so far out of a buffer of unknown size that no padding helps. */
+/* An index may be so far out of a buffer of unknown size that no padding helps, or that it overflows. */
 static bool may_index_wildly(const struct input *input) {
     for (const struct node *node = input->nodes; node < input->nodes + input->count; node++)
         if (shape_of(node)->flags & BIST_GUESSED && shape_of(node)->most > 1)
-            return has_large_number(input) && (!strncmp(fault.text, "crash", 5) || !strncmp(fault.text, "out-of-bounds", 13));
+            return has_large_number(input) && (!strncmp(fault.text, "crash", 5) || !strncmp(fault.text, "out-of-bounds", 13) ||
+                                               (shape_of(node)->flags & BIST_STRIDED && !strncmp(fault.text, "signed-overflow", 15)));
     return false;
 }
 
@@ -83,6 +84,8 @@ static void judge(const struct input *failed) {
     if (!failed->count)
         return;
     const struct bist_op *op = op_of(&failed->nodes[call_around(failed, failed->count - 1)]);
+    if (ending == EXHAUSTED && op->flags & BIST_POLLS)
+        return;
     sought_key = ending == FAULTED ? fault.key : 1 + (uint64_t)(op - bist_table.ops) * 8 + ending;
     uint64_t *tries = tries_of(sought_key);
     sought_sure = !is_doubtful(failed, ending == FAULTED && fault.on_null);

@@ -19,16 +19,15 @@ static void replay_given(void) {
     }
 }
 
-static struct exchange *map_exchange(const char *path) {
+static struct exchange *map_exchange(int file) {
     struct stat status;
-    int file = open(path, O_RDWR);
-    void *mapped = file < 0 || fstat(file, &status) ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void *mapped = fstat(file, &status) ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
 int main(int count, char **arguments) {
     bist_fuel = 1L << 40;
-    if (count != 2 || !(exchange = map_exchange(arguments[1])))
+    if (!(exchange = map_exchange(STDIN_FILENO)))
         return 72;
     if (!bist_is_unguarded() && !bist_guard(NULL))
         return 73;
@@ -36,7 +35,7 @@ int main(int count, char **arguments) {
     random_state = exchange->seed;
     start_observing();
     if (bist_table.initialize)
-        bist_table.initialize(&(int){1}, &arguments);
+        bist_table.initialize(&count, &arguments);
     start_containing();
     start_corpus();
     duty = zeroed(2 * (CHANGES + 1) * sizeof *duty);

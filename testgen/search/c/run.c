@@ -1,8 +1,10 @@
 /* Running an input: building each call's arguments in blocks of their own, which the checks guard, and calling. */
 
 #define LARGEST_VALUE 65536
+#define ARGUMENT_ALIGNMENT 16u
 #define MOST_OUTPUTS 64
 #define LARGEST_OUTPUT 4096
+#define FUEL_PER_RUN 20000 /* in sharpening, which repeats each input many times, a slow run counts as several */
 
 static struct input *subject;
 static unsigned padding;  /* elements to add on both sides of each buffer whose size is a guess */
@@ -135,6 +137,10 @@ static bool build(unsigned index, unsigned parent, char *to) {
         unsigned size = element_size(shape);
         if (!node->value && length > shape->high)
             return false;
+        if (shape->flags & BIST_END) {
+            store_pointer(to, *(char **)(to - ARGUMENT_ALIGNMENT) + length * size);
+            return true;
+        }
         if (shape->flags & BIST_INDIRECT) {
             char *block = new_block(NULL, size);
             store_pointer(to, block);
@@ -182,6 +188,35 @@ static void harvest(void) {
     }
 }
 
+static bool is_writable_buffer(const struct block *block) { return block->start && block->node && shape_of(block->node)->flags & BIST_WRITABLE; }
+
+static bool is_argument(const struct block *block, unsigned call, void **arguments) {
+    EACH_CHILD(child, subject, call) {
+        if (*(void **)*arguments++ == block->start)
+            return true;
+    }
+    return false;
+}
+
+/* A call's own arguments are checked after it. What else the code writes, as to a buffer that it has kept, is checked last. */
+static void stamp_buffers(unsigned first_block, unsigned call, void **arguments) {
+    for (struct block *block = blocks + first_block; (digesting || harvesting) && !is_changed && block < blocks + block_count; block++)
+        if (is_writable_buffer(block) && (!arguments || is_argument(block, call, arguments)))
+            block->stamp = hash_of(block->start, block->size);
+}
+
+/* A run with a change goes by the flags of the run without. */
+static void see_later_writes(void) {
+    for (struct block *block = blocks; block < blocks + block_count; block++) {
+        if (!is_writable_buffer(block))
+            continue;
+        if (!is_changed && block->stamp != hash_of(block->start, block->size))
+            block->node->flags |= WRITTEN_LATER;
+        if (block->node->flags & WRITTEN_LATER)
+            digest_buffer(subject, block->node, block->start);
+    }
+}
+
 static void perform(unsigned index, void **arguments, char *result) {
     struct node *call = &subject->nodes[index], *first = call + 1;
     const struct bist_op *op = op_of(call);
@@ -225,10 +260,10 @@ static void run_call(unsigned index) {
     struct node *call = current_call = &subject->nodes[index];
     const struct bist_op *op = op_of(call);
     void *arguments[MOST_ARGUMENTS];
-    unsigned count = 0, used = 0;
+    unsigned count = 0, used = 0, first_block = block_count;
     variable = NULL;
     EACH_CHILD(child, subject, index) {
-        unsigned size = (shape_of(&subject->nodes[child])->size + 15) & ~15u;
+        unsigned size = (shape_of(&subject->nodes[child])->size + ARGUMENT_ALIGNMENT - 1) & -ARGUMENT_ALIGNMENT;
         if (!build(child, index, arguments[count++] = memset(storage + used, 0, size)))
             return;
         used += size;
@@ -238,7 +273,11 @@ static void run_call(unsigned index) {
     bist_calls.depth = 0;
     errno = 0;
     made_files |= op->kind == BIST_FUNCTION && bist_table.needs & BIST_USES_FILES;
+    stamp_buffers(first_block, index, NULL);
     perform(index, arguments, result);
+    stamp_buffers(0, index, arguments);
+    if (digesting && peeked_handle == call + 1)
+        peek_into(*(char **)arguments[0]);
     void *handle = op->flags & BIST_RETURNS_MADE ? *(void **)result : variable ? *variable : NULL;
     if (op->makes && handle && made_count < MOST_CALLS) {
         made[made_count++] = (struct made){call->value, handle};
@@ -267,7 +306,7 @@ static void run_call(unsigned index) {
 static enum ending run(struct input *input) {
     subject = input;
     for (struct node *node = input->nodes; node < input->nodes + input->count; node++)
-        node->flags = (node->flags & IS_NULL) | (shape_of(node)->kind == BIST_CALL ? WAS_SKIPPED : 0);
+        node->flags = (node->flags & (IS_NULL | (is_changed ? WRITTEN_LATER : 0))) | (shape_of(node)->kind == BIST_CALL ? WAS_SKIPPED : 0);
     forget_observations();
     made_count = ticks_in_run = 0;
     most_seconds = 0.3 + (double)fuel_limit / 2e8;
@@ -275,16 +314,20 @@ static enum ending run(struct input *input) {
     ending = PASSED;
     exchange->runs++;
     if (digesting)
-        start_digest();
+        start_digest(), choose_peeked_handle(input);
     if (!_setjmp(run_start)) {
         running = true;
         EACH_CALL(call, input) run_call(call);
+        if (digesting || harvesting)
+            see_later_writes();
         if (digesting)
             end_digest();
         running = false;
     }
     fuel_burnt = ending == EXHAUSTED ? fuel_limit : fuel_limit - bist_fuel;
     work_done += (uint64_t)fuel_burnt + 300;
+    if (digesting)
+        mix_outputs(), exchange->runs += (uint64_t)fuel_burnt / FUEL_PER_RUN;
     bool freed_all = (digesting || harvesting) && has_freed_all();
     undo_run();
     if (made_files)

@@ -7,12 +7,14 @@
 static struct input parent, child;
 static struct timespec search_start;
 
-static bool is_out_of_budget(void) {
+static double spent_share(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t milliseconds = (uint64_t)((now.tv_sec - search_start.tv_sec) * 1000 + (now.tv_nsec - search_start.tv_nsec) / 1000000);
-    return *(volatile uint64_t *)&exchange->stop || exchange->runs >= exchange->most_runs || milliseconds >= exchange->most_milliseconds;
+    double milliseconds = (double)(now.tv_sec - search_start.tv_sec) * 1e3 + (double)(now.tv_nsec - search_start.tv_nsec) / 1e6;
+    return fmax((double)exchange->runs / (double)exchange->most_runs, milliseconds / (double)exchange->most_milliseconds);
 }
+
+static bool is_out_of_budget(void) { return *(volatile uint64_t *)&exchange->stop || !(spent_share() < 1); }
 
 /* With every branch taken, a little more time goes to faults and boundaries. */
 static bool must_stop(void) {

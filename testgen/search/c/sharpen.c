@@ -1,17 +1,15 @@
-/* Adding tests for the small changes to the code that the suite would not notice.
- *
- * A change is a slot, whose condition then gives the other outcome, or a nudge. An input notices it if, with it, the run
- * fails or has another digest. */
+/* Adding tests for the small changes to the code that the suite would not notice. Results come first: only after some
+ * turns may a test peek into the state behind a handle. */
 
 #define SURE_LEADS 24
 #define LEADS 32
-#define TRIES_PER_TURN 12
+#define TRIES_PER_TURN 5
 #define TURNS_FOR_SURE_INPUTS 4
-#define MOST_TURNS 400
+#define MOST_TURNS 800
 #define MOST_CHANGES_PER_TEST 6
-
-unsigned char *bist_change;
-static struct slot_state *changes; /* each is wanted or not, and covered once it is noticed */
+#define MOST_PEEKS_PER_TEST 8
+#define TURNS_WITHOUT_PEEKING 24
+#define LEAST_PATIENCE 50000 /* runs */
 
 /* Where to start from for a change: a fair sample of the kept inputs that reach it, and one whose path it alters. */
 static struct leads {
@@ -24,69 +22,59 @@ static struct test {
     unsigned char *packed, *counts;
     long fuel;
     bool is_sure, is_dropped;
-} tests[MOST_TESTS], **noticers;
+    unsigned peek_count;
+    struct peek peeks[MOST_PEEKS_PER_TEST];
+} tests[MOST_TESTS];
 static unsigned test_count;
+static uint64_t runs_at_last_gain;
 
-/* The last run without a change. */
-static struct {
-    uint64_t digest, path;
-    unsigned *reached, reached_count; /* the changes that are still open */
-} original;
-
-static bool is_open(unsigned change) { return changes[change].wanted && !changes[change].covered; }
-
-static uint64_t hash_of_path(void) {
-    uint64_t hash = 0, eight;
-    for (unsigned at = 0; at < SLOTS; at += 8)
-        hash = (hash ^ *(uint64_t *)memcpy(&eight, bist_counts + at, sizeof eight)) * 0x9E3779B97F4A7C15u + (hash >> 32);
-    return hash;
+static void put_note(enum record_kind kind, const struct test *test, struct peek peek) {
+    static struct input nothing;
+    uint32_t note[] = {(uint32_t)(test - tests), peek.call, peek.state, peek.offset};
+    put_record(kind, &nothing, note, sizeof note);
 }
 
-static bool run_unchanged(struct input *input) {
-    if (run(input) != PASSED || !input->count)
-        return false;
-    original.digest = digest, original.path = hash_of_path();
+/* Makes a test answer for a change, unless that needs one peek too many. */
+static bool credit(struct test *test, struct notice notice) {
+    unsigned known = 0;
+    while (known < test->peek_count && memcmp(&test->peeks[known], &notice.peek, sizeof notice.peek))
+        known++;
+    if (notice.peek.call && known == test->peek_count) {
+        if (known == MOST_PEEKS_PER_TEST)
+            return false;
+        put_note(PEEK, test, test->peeks[test->peek_count++] = notice.peek);
+    }
+    runs_at_last_gain = exchange->runs;
+    changes[notice.change].covered = true;
+    changes[notice.change].noticer = (uint64_t)(test - tests) + 1;
     return true;
 }
 
-static void list_reached(void) {
-    original.reached_count = 0;
-    for (unsigned change = 0; change < CHANGES; change++)
-        if (bist_counts[change] && is_open(change))
-            original.reached[original.reached_count++] = change;
+/* Credits a test with the open changes that it notices, those of the duty first. */
+static void examine(struct test *test) {
+    static struct input input;
+    unpack(&input, test->packed);
+    fuel_limit = AMPLE_FUEL;
+    bool is_steady = prepare_to_notice(&input);
+    test->counts = memcpy(__real_realloc(test->counts, CHANGES), bist_counts, CHANGES);
+    test->fuel = fuel_burnt, test->is_sure = !is_doubtful(&input, false);
+    fuel_limit = USUAL_FUEL + 8 * fuel_burnt;
+    if (!is_steady)
+        return;
+    for (unsigned i = 0; i < duty_count; i++)
+        if (notices(&input, duty[i]))
+            credit(test, (struct notice){duty[i], difference});
+    sift(&input, CHANGES);
+    for (unsigned i = 0; i < noticed_count; i++)
+        if (is_open(noticed[i].change))
+            credit(test, noticed[i]);
 }
 
-/* The input must be the last that ran unchanged. */
-static bool notices(const struct input *input, unsigned change) {
-    static struct input copy;
-    copy_input(&copy, input);
-    bist_change = &bist_counts[exchange->change = change];
-    run(&copy);
-    bist_change = NULL;
-    return ending == PASSED ? digest != original.digest || input->nodes[0].flags & ~copy.nodes[0].flags & FREED_ALL : ending != REJECTED;
-}
-
-/* Lists the changes that an input reaches, unless its results vary by themselves. */
-static bool prepare_to_notice(struct input *input) {
-    uint64_t first = run_unchanged(input) ? digest : 0;
-    if (!run_unchanged(input) || digest != first)
-        return false;
-    list_reached();
-    return true;
-}
-
-/* Takes a test into the suite, and credits it with the open changes that it notices. */
 static void enrol(struct input *input) {
     struct test *test = &tests[test_count++];
-    fuel_limit = AMPLE_FUEL;
-    bool is_steady = prepare_to_notice(input);
     compact(input);
-    *test = (struct test){__real_malloc(packed_size(input)), memcpy(__real_malloc(CHANGES), bist_counts, CHANGES), fuel_burnt, !is_doubtful(input, false), false};
-    pack(test->packed, input);
-    fuel_limit = USUAL_FUEL + 8 * fuel_burnt;
-    for (unsigned i = 0; is_steady && i < original.reached_count && !is_out_of_budget(); i++)
-        if ((changes[original.reached[i]].covered = notices(input, original.reached[i])))
-            noticers[original.reached[i]] = test;
+    pack(test->packed = __real_malloc(packed_size(input)), input);
+    examine(test);
 }
 
 static bool notices_duty(struct input *input) {
@@ -107,15 +95,18 @@ static void add_test(struct input *input, unsigned change) {
     duty_is_sure = !is_doubtful(input, false);
     duty[0] = change, duty_count = 1;
     /* A doubtful test must not take a change that a sure one may yet notice. */
-    for (unsigned i = 0; duty_is_sure && i < original.reached_count && duty_count < MOST_CHANGES_PER_TEST; i++)
-        if (original.reached[i] != change && notices(input, original.reached[i]))
-            duty[duty_count++] = original.reached[i];
+    if (duty_is_sure)
+        sift(input, MOST_CHANGES_PER_TEST);
+    for (unsigned i = 0; duty_is_sure && i < noticed_count && duty_count < MOST_CHANGES_PER_TEST; i++)
+        if (noticed[i].change != change)
+            duty[duty_count++] = noticed[i].change;
     shrink(input, notices_duty, false, 1000000);
     add_cleanup(input);
     put_test(input);
     enrol(input);
     for (unsigned i = 0; i < duty_count; i++)
         changes[duty[i]].covered = true;
+    duty_count = 0;
 }
 
 static void find_leads(void) {
@@ -123,9 +114,11 @@ static void find_leads(void) {
     for (unsigned entry = 1; entry < entry_count; entry++) {
         if (!load_entry(&parent, entry) || !run_unchanged(&parent))
             continue;
-        list_reached();
-        for (unsigned i = 0; i < original.reached_count; i++) {
-            struct leads *own = &leads[original.reached[i]];
+        for (unsigned change = 0; change < CHANGES; change++) {
+            if (!bist_counts[change] || !is_open(change))
+                continue;
+            struct leads *own = &leads[change];
+            least_fuel[change] = MIN(least_fuel[change] - 1, (unsigned)fuel_burnt) + 1;
             bool is_sure = entries[entry].cost < DOUBT_COST;
             unsigned room = is_sure ? SURE_LEADS : LEADS - SURE_LEADS, seen = is_sure ? own->sure++ : own->doubtful++;
             if ((seen = seen < room ? seen : below(seen + 1)) < room)
@@ -134,55 +127,87 @@ static void find_leads(void) {
     }
 }
 
-static unsigned pick_lead(const struct leads *own, unsigned nth, bool must_be_sure) {
-    unsigned sure = MIN(own->sure, SURE_LEADS), all = sure + (must_be_sure ? 0 : MIN(own->doubtful, LEADS - SURE_LEADS));
-    nth %= all;
-    return own->entries[nth < sure ? nth : SURE_LEADS + nth - sure];
+/* Quick ones are the more likely. */
+static unsigned pick_lead(unsigned change, bool must_be_sure) {
+    const struct leads *own = &leads[change];
+    unsigned sure = MIN(own->sure, SURE_LEADS), all = sure + (must_be_sure ? 0 : MIN(own->doubtful, LEADS - SURE_LEADS)), entry = 0;
+    for (unsigned tries = 0; tries < 8 && (!entry || below(entries[entry].fuel) > USUAL_FUEL + least_fuel[change]); tries++) {
+        unsigned nth = below(all);
+        entry = own->entries[nth < sure ? nth : SURE_LEADS + nth - sure];
+    }
+    return entry;
+}
+
+static bool needs_sure_input(unsigned change) { return leads[change].sure && changes[change].turns <= TURNS_FOR_SURE_INPUTS; }
+
+/* A test would not notice that a change is merely slower. */
+static bool truly_notices(const struct input *input, unsigned change) {
+    bool is_noticed = notices(input, change);
+    if (ending == EXHAUSTED) {
+        long usual = fuel_limit;
+        fuel_limit = MIN(50 * usual, usual + AMPLE_FUEL);
+        changes[change].wanted = is_noticed = notices(input, change);
+        fuel_limit = usual;
+    }
+    return is_noticed;
+}
+
+/* An input that was made for one change may well notice another. */
+static void try_others(struct input *input) {
+    bool is_sure = !is_doubtful(input, false), is_tame = !is_wild(input);
+    unsigned count = 0;
+    for (unsigned i = 0; i < original.reached_count; i++)
+        if (is_sure || (!needs_sure_input(original.reached[i]) && (is_tame || !leads[original.reached[i]].sure)))
+            original.reached[count++] = original.reached[i];
+    original.reached_count = count;
+    sift(input, 1);
+    if (noticed_count && truly_notices(input, noticed->change))
+        add_test(input, noticed->change);
 }
 
 /* Returns whether the change is settled. */
-static bool try_to_notice(struct input *input, unsigned change, bool must_be_sure) {
-    if (!input->count || !run_unchanged(input) || !bist_counts[change] || (must_be_sure ? is_doubtful(input, false) : leads[change].sure && is_wild(input)))
+static bool try_to_notice(struct input *input, unsigned change) {
+    if (!input->count || !run_unchanged(input))
         return false;
     if (!(input->nodes[0].flags & FREED_ALL) && append_cleanup(input) && !run_unchanged(input))
         return false;
-    bool is_noticed = notices(input, change);
-    if (ending == EXHAUSTED) { /* a test would not notice that it is merely slower */
-        long usual = fuel_limit;
-        fuel_limit = 50 * usual;
-        is_noticed = notices(input, change);
-        fuel_limit = usual;
-        changes[change].wanted = is_noticed;
+    list_reached();
+    if (bist_counts[change] && !(needs_sure_input(change) ? is_doubtful(input, false) : leads[change].sure && is_wild(input))) {
+        if (truly_notices(input, change)) {
+            add_test(input, change);
+            return !is_open(change);
+        }
+        if (hash_of_path() != original.path) {
+            compact(input);
+            pack(leads[change].altered = __real_realloc(leads[change].altered, packed_size(input)), input);
+        }
     }
-    if (is_noticed) {
-        add_test(input, change);
-    } else if (hash_of_path() != original.path) {
-        compact(input);
-        pack(leads[change].altered = __real_realloc(leads[change].altered, packed_size(input)), input);
-    }
+    try_others(input);
     return !is_open(change);
 }
 
-/* The first turns try the leads as they are, and the later ones vary them. */
-static void take_turn(unsigned change, unsigned turn) {
+/* Tries one lead as it is, and varies another. */
+static void take_turn(unsigned change) {
     const struct leads *own = &leads[change];
-    changes[change].attempts = turn + 1;
-    bool must_be_sure = own->sure && turn < TURNS_FOR_SURE_INPUTS, varies = turn >= 2 && (turn != TURNS_FOR_SURE_INPUTS || !own->doubtful);
+    changes[change].turns++;
+    bool must_be_sure = needs_sure_input(change);
     for (unsigned i = 0; i < TRIES_PER_TURN; i++) {
-        if (!varies || !i) {
-            unsigned entry = pick_lead(own, varies ? below(LEADS) : turn < 2 ? turn * TRIES_PER_TURN + i : MIN(own->sure, SURE_LEADS) + i, must_be_sure);
+        if (i < 2) {
+            unsigned entry = pick_lead(change, must_be_sure);
             fuel_limit = USUAL_FUEL + 8 * (long)entries[entry].fuel;
             load_entry(&parent, entry);
-            if (varies && own->altered && one_in(2))
+            if (i && own->altered && one_in(2))
                 unpack(&parent, own->altered);
-            if (varies)
+            if (i)
                 take_hints(&parent);
         }
         copy_input(&child, &parent);
-        if (varies && child.count)
+        if (i && child.count)
             mutate(&child);
-        if (try_to_notice(&child, change, must_be_sure))
+        long limit = fuel_limit;
+        if (try_to_notice(&child, change) || is_out_of_budget())
             return;
+        fuel_limit = limit;
     }
 }
 
@@ -198,7 +223,7 @@ static bool pass_on(const struct test *test, unsigned change) {
             fuel_limit = USUAL_FUEL + 8 * tests[n].fuel;
             unpack(&parent, tests[n].packed);
             if (run_unchanged(&parent) && notices(&parent, change))
-                return (noticers[change] = &tests[n]), true;
+                return credit(&tests[n], (struct notice){.change = change});
         }
     return false;
 }
@@ -213,18 +238,45 @@ static bool is_superfluous(const struct test *test) {
             return false;
     }
     for (unsigned change = 0; change < CHANGES; change++)
-        if (noticers[change] == test && !pass_on(test, change))
+        if (changes[change].noticer == (uint64_t)(test - tests) + 1 && !pass_on(test, change))
             return false;
     return true;
 }
 
+/* Whether it has found nothing for longer than it took to find all the rest. */
+static bool is_in_vain(void) { return exchange->runs > 2 * runs_at_last_gain + LEAST_PATIENCE; }
+
+static void allow_peeking(void) {
+    may_peek = true;
+    runs_at_last_gain = exchange->runs;
+    for (unsigned change = 0; change < CHANGES; change++)
+        changes[change].misses = MIN(changes[change].misses, 3);
+    for (unsigned n = 0; n < test_count; n++)
+        examine(&tests[n]);
+}
+
+/* A change that only slow inputs reach gets fewer turns, and one that alters a path more. */
+static void give_turns(unsigned turn) {
+    for (unsigned change = 0; change < CHANGES; change++) {
+        if (!is_open(change) || !least_fuel[change] || changes[change].turns > 4 * turn || (turn + change) % (1 + least_fuel[change] / USUAL_FUEL))
+            continue;
+        for (unsigned turns = leads[change].altered && turn > TURNS_FOR_SURE_INPUTS ? 4 : 1; turns-- && is_open(change) && !is_out_of_budget();)
+            take_turn(change);
+        if (state_count && !may_peek && (turn >= TURNS_WITHOUT_PEEKING || spent_share() > 0.5 || is_in_vain()))
+            allow_peeking();
+    }
+}
+
 static void sharpen(void) {
-    changes = exchange->slots + SLOTS;
+    changes = (struct change *)(exchange->slots + SLOTS);
     leads = zeroed(CHANGES * sizeof *leads);
     original.reached = zeroed(CHANGES * sizeof *original.reached);
-    setvbuf(stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = mix_output}), NULL, _IONBF, 0);
-    noticers = zeroed(CHANGES * sizeof *noticers);
+    noticed = zeroed(CHANGES * sizeof *noticed);
+    stdout = open_output(&outputs[0]), stderr = open_output(&outputs[1]);
+    start_peeking();
     digesting = true;
+    least_fuel = zeroed(CHANGES * sizeof *least_fuel);
+    find_leads();
     EACH_GIVEN(record) {
         if (record.kind == TEST && test_count < MOST_TESTS) {
             unpack(&parent, record.input);
@@ -232,15 +284,11 @@ static void sharpen(void) {
         }
     }
     bool all_credited = !is_out_of_budget();
-    find_leads();
-    for (unsigned turn = 0; turn < MOST_TURNS; turn++)
-        for (unsigned change = 0; change < CHANGES && !is_out_of_budget(); change++)
-            if (is_open(change) && changes[change].attempts <= turn && leads[change].sure + leads[change].doubtful)
-                for (unsigned turns = leads[change].altered && turn > TURNS_FOR_SURE_INPUTS ? 4 : 1; turns-- && is_open(change);)
-                    take_turn(change, turn);
+    for (unsigned turn = 0; turn < MOST_TURNS && !is_in_vain() && !is_out_of_budget(); turn++)
+        give_turns(turn);
+    /* No test gives way to a peek. */
+    may_peek = false;
     for (uint32_t n = 0; all_credited && n < test_count && !exchange->stop; n++)
-        if ((tests[n].is_dropped = is_superfluous(&tests[n]))) {
-            child.count = child.used = 0;
-            put_record(DROPPED, &child, &n, sizeof n);
-        }
+        if ((tests[n].is_dropped = is_superfluous(&tests[n])))
+            put_note(DROPPED, &tests[n], (struct peek){0});
 }

@@ -37,6 +37,8 @@ enum bist_shape_flags {
     BIST_COUNTING = 1 << 15,  /* its name says that it is not negative */
     BIST_STATUS = 1 << 16,    /* it leads to where the function leaves an error code */
     BIST_CODED = 1 << 17,     /* a code or token that nothing tests, so callers must pass one that the code gave them */
+    BIST_END = 1 << 18,       /* a length that is passed as a pointer past the buffer just before it; and that buffer */
+    BIST_STRIDED = 1 << 19,   /* other parameters go into its index */
 };
 
 struct bist_shape {
@@ -76,6 +78,17 @@ struct bist_viewed_global {
     unsigned view;
 };
 
+/* A struct behind a type of handle, in which a test may check single numbers. */
+struct bist_state {
+    unsigned handle;
+    int offset; /* of the member that leads to it, or -1 if the handle does */
+    unsigned size, first, count; /* its stretches of numbers */
+};
+
+struct bist_stretch {
+    unsigned start, size;
+};
+
 enum bist_op_kind { BIST_FUNCTION, BIST_DECLARE, BIST_ASSIGN, BIST_FEED, BIST_SUPPLY, BIST_STDIN, BIST_FILE };
 
 enum bist_op_flags {
@@ -91,6 +104,7 @@ enum bist_op_flags {
     BIST_MAY_FAIL = 1 << 9,     /* it reaches a call that can be made to fail */
     BIST_RETURNS_INT = 1 << 10, /* which tells of an error if it is negative */
     BIST_RETURNS_POINTER = 1 << 11,
+    BIST_POLLS = 1 << 12, /* it reaches a register, for which it may wait for ever, as no device changes it */
 };
 
 struct bist_op {
@@ -135,12 +149,15 @@ extern const struct bist_table {
     const struct bist_view *views;
     const struct bist_viewed_member *viewed_members;
     const struct bist_viewed_global *globals;
+    const struct bist_state *states;
+    const struct bist_stretch *stretches;
+    const unsigned long *pages; /* of 4096 bytes, where the target has a device's registers; then 0 */
     unsigned op_count, site_count, nudge_count, integer_count, real_count, word_count, format_count, needs;
     unsigned long *countdown;
     int (*initialize)(int *, char ***);
 } bist_table;
 
-extern unsigned char bist_counts[] /* the slots, and then the nudges */, bist_watched[];
+extern unsigned char bist_counts[] /* the slots, and then the nudges */, bist_changes[] /* likewise */, bist_watched[];
 extern struct bist_supply {
     const char *next;
     __SIZE_TYPE__ left;

@@ -104,16 +104,25 @@ BIST_HELPER void bist_check_string(int line, const char *what, const char *actua
     bist_check_bytes(line, what, actual, actual ? __builtin_strlen(actual) : 0, expected, expected ? __builtin_strlen(expected) : 0);
 }
 
+/* FNV-1a. */
+BIST_HELPER unsigned bist_hash(const volatile void *bytes, size_t size) {
+    const unsigned char *p = (const unsigned char *)bytes;
+    unsigned hash = 2166136261u;
+    while (size--)
+        hash = (hash ^ *p++) * 16777619u;
+    return hash;
+}
+
 BIST_HELPER void bist_read_file(struct bist_text *text, long file) {
     long length = bist_syscall(__NR_pread64, file, text->bytes, sizeof text->bytes - 1, 0L);
     text->length = length > 0 ? (size_t)length : 0;
     text->bytes[text->length] = '\0';
 }
 
-BIST_HELPER void bist_check_output(int line, const char *expected, size_t size) {
+BIST_HELPER void bist_check_output(int line, long file, const char *expected, size_t size) {
     bist_fflush(NULL);
-    bist_read_file(&bist_shown, 1);
-    bist_check_bytes(line, "the output", bist_shown.bytes, bist_shown.length, expected, size);
+    bist_read_file(&bist_shown, file);
+    bist_check_bytes(line, file == 1 ? "the output" : "the error output", bist_shown.bytes, bist_shown.length, expected, size);
 }
 
 static long bist_last_stream = -1;
@@ -154,7 +163,8 @@ BIST_HELPER int bist_begin_check(int line) {
 #define BIST_CHECK_STRING(actual, expected) BIST_CHECKING(bist_check_string(__LINE__, #actual, (const char *)(actual), expected))
 #define BIST_CHECK_BYTES(actual, size, expected) \
     BIST_CHECKING(bist_check_bytes(__LINE__, #actual, (const void *)(actual), size, expected, sizeof(expected) - 1))
-#define BIST_CHECK_OUTPUT(expected) bist_check_output(__LINE__, expected, sizeof(expected) - 1)
+#define BIST_CHECK_OUTPUT(expected) bist_check_output(__LINE__, 1, expected, sizeof(expected) - 1)
+#define BIST_CHECK_ERRORS(expected) bist_check_output(__LINE__, 2, expected, sizeof(expected) - 1)
 #define BIST_CHECK_EVENTS(expected) bist_check_string(__LINE__, "the events", bist_events.bytes, expected)
 #define BIST_NAN __builtin_nan("")
 #define BIST_INFINITY __builtin_inf()

@@ -50,6 +50,13 @@ BIST_HELPER void bist_stdin(const void *bytes, size_t size) {
     }
 }
 
+/* Puts zeroed memory at a fixed address, in steps of the largest page, as its neighbours may have some already. */
+BIST_HELPER void bist_memory_at(unsigned long address, size_t size) {
+    unsigned long page;
+    for (page = address & ~0xFFFFUL; page < address + size; page += 0x10000)
+        bist_syscall(__NR_mmap, page, 0x10000L, 3L, 0x100022L /* private, anonymous, there and replacing nothing */, -1L, 0L);
+}
+
 BIST_HELPER void bist_file(const char *name, const void *bytes, size_t size) {
     long file = bist_syscall(__NR_openat, (long)BIST_AT_FDCWD, name, 1L | BIST_O_CREAT | BIST_O_TRUNC, 0666L);
     bist_syscall(__NR_write, file, bytes, size);
