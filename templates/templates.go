@@ -117,5 +117,5 @@ var Header string
 // Prelude returns the declarations that wrappers need. It goes after the runtime's shared.h and library.h.
 func Prelude() string { return RuntimeFiles()["templates.h"] }
 
-// RuntimeFiles returns, by name, the helpers that are compiled as part of the runtime.
-func RuntimeFiles() map[string]string { return embedded.Read(helperFiles) }
+// RuntimeFiles returns, by name, the helpers that are compiled as part of the runtime. The map is shared.
+var RuntimeFiles = sync.OnceValue(func() map[string]string { return embedded.Read(helperFiles) })

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -14,8 +15,11 @@ var ballast []byte //nolint:unused // it only has to be held
 // tuneMemory spares short commands the collector's work, unless the user has tuned it.
 func tuneMemory() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		percent := debug.SetGCPercent(-1)
-		ballast = make([]byte, quietHeap/2)
-		debug.SetGCPercent(percent)
+		// The first collection comes at 4 MB times this percentage. To make the ballast before it would start it.
+		percent := debug.SetGCPercent(quietHeap / (4 << 20) * 100)
+		runtime.AddCleanup(new([64]byte), func(percent int) {
+			ballast = make([]byte, quietHeap/2)
+			debug.SetGCPercent(percent)
+		}, percent)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"bist/instrument"
@@ -42,7 +41,7 @@ func (j Job) Source() (parts []string, err error) {
 		if !j.grafted {
 			runtime, failures[1] = j.Runtime.StrictRuntimeText()
 		}
-		if j.Allocator && j.Text.Defines("main") && !j.Text.Defines("malloc") {
+		if j.Allocator && j.Text.TakesAllocator() {
 			allocator, failures[2] = j.Runtime.AllocatorText()
 		}
 		err = errors.Join(failures[:]...)
@@ -108,9 +107,7 @@ func (j Job) compile(ctx context.Context) error {
 // sparedPasses turns off those of gcc's passes that find nothing to gain where each few instructions have an asm
 // statement or a probe between them. They would take a sixth of its time.
 func (j Job) sparedPasses() []string {
-	macros := j.Text.Unit.Predefined
-	version, _ := strconv.Atoi(macros["__GNUC__"].Body) // 4 for clang
-	if version < 9 || macros["__x86_64__"].Body == "" || j.Text.Output.Probes.Map.CoverageOnly {
+	if !j.Text.IsForGCC() || j.Text.Output.Probes.Map.CoverageOnly {
 		return nil
 	}
 	return strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping

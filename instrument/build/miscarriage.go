@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"bist/preproc"
 	"bist/preproc/project"
@@ -23,6 +24,11 @@ func Miscarriage(source preproc.Source, rejection error) error {
 			own[2] = templates.Mismatch
 		}
 		return fmt.Errorf("%s: %s does not compile here: %s", project.Name(source), own[1], own[2])
+	}
+	if slices.ContainsFunc([]error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, func(cause error) bool {
+		return strings.Contains(strings.ToLower(rejection.Error()), cause.Error())
+	}) {
+		return fmt.Errorf("%s: the compiler cannot write its files: %s", project.Name(source), strings.TrimSpace(first))
 	}
 	return fmt.Errorf("%s: a fault in bist itself left this file out (the compiler rejects its test-mode text: %s)",
 		project.Name(source), strings.TrimSpace(first))

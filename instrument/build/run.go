@@ -81,7 +81,7 @@ func (p *Program) Command(ctx context.Context, run Run) *exec.Cmd {
 	// A group of its own lets a timeout reach the program's children, but only bist's group may read the terminal.
 	file, _ := run.Stdin.(*os.File)
 	grouped := file == nil || !term.IsTerminal(int(file.Fd()))
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: grouped}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: grouped, Pdeathsig: syscall.SIGKILL}
 	command.WaitDelay = grace
 	command.Cancel = func() error {
 		if grouped {

@@ -39,7 +39,7 @@ func (t *Text) Opening(imports []string) string {
 }
 
 func (t *Text) usesIntelSyntax() bool {
-	return cflags.Parse(t.Source.Flags).Value("-masm=") == "intel"
+	return cflags.Parse(t.Source.AllFlags()).Value("-masm=") == "intel"
 }
 
 // namesProcessor matches a target pragma or attribute with arch=. Any other text that it matches costs only speed.

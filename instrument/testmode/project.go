@@ -40,6 +40,6 @@ func FlagsShowThreads(flags []string) bool {
 // showsThreads looks at the bare text, since every unit needs the answer before any is read. It decides speed alone.
 func showsThreads(source preproc.Source) bool {
 	text, _ := os.ReadFile(project.AbsPath(source))
-	return FlagsShowThreads(source.Flags) || slices.ContainsFunc([]string{"pthread_create", "thrd_create", "pragma omp"},
+	return FlagsShowThreads(source.AllFlags()) || slices.ContainsFunc([]string{"pthread_create", "thrd_create", "pragma omp"},
 		func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
 }

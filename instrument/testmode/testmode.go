@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"sync"
 
 	"bist/instrument"
@@ -109,6 +110,15 @@ func (t *Text) Defines(name string) bool {
 	symbol := t.Unit.Symbols[name]
 	return symbol != nil && symbol.Defined && symbol.Storage == syntax.External ||
 		slices.ContainsFunc(t.Unit.Unreadable, func(u syntax.Unreadable) bool { return u.Function == name })
+}
+
+// TakesAllocator reports whether the source is the one of its program to carry bist's allocator.
+func (t *Text) TakesAllocator() bool { return t.Defines("main") && !t.Defines("malloc") }
+
+// IsForGCC reports whether the compiler is one whose passes bist knows: gcc 9 or later, for x86-64.
+func (t *Text) IsForGCC() bool {
+	version, _ := strconv.Atoi(t.Unit.Predefined["__GNUC__"].Body) // 4 for clang
+	return version >= 9 && t.Unit.Predefined["__x86_64__"].Body != ""
 }
 
 // Warnings returns a line for each part of the project's files that stays unchecked.

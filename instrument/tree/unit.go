@@ -43,7 +43,7 @@ func (w *writer) unit(ctx context.Context, source preproc.Source) (*Unit, error)
 		return nil, err
 	}
 	unit := &Unit{entry: w.newEntry(text, key), digest: text.Digest()}
-	allocator := !w.options.CoverageOnly && text.Defines("main") && !text.Defines("malloc")
+	allocator := !w.options.CoverageOnly && text.TakesAllocator()
 	parts, used, err := shape(text, library, &w.sides, target, allocator)
 	if err != nil {
 		return nil, err

@@ -7,12 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"bist/instrument/testmode"
 	"bist/preproc"
 	"bist/preproc/cflags"
+	"bist/preproc/syntax"
 )
 
 // diagnosticArguments returns the arguments that make the compiler judge a source, and write its dependency file.
-func (c *call) diagnosticArguments(source preproc.Source, path string) []string {
+// The text is nil if it has not been made.
+func (c *call) diagnosticArguments(source preproc.Source, path string, text *testmode.Text) []string {
 	// These flags would leave files beside an object that this pass does not make.
 	flags := cflags.Parse(source.Flags).Without(func(a cflags.Argument) bool {
 		return slices.Contains([]string{"--coverage", "-ftest-coverage", "-fstack-usage", "-gsplit-dwarf"}, a.Option)
@@ -31,6 +34,9 @@ func (c *call) diagnosticArguments(source preproc.Source, path string) []string 
 	stage := []string{"-fsyntax-only"}
 	if c.wantsLateWarnings() {
 		stage = []string{"-S", "-g0", "-o", filepath.Join(c.scratch, "diagnosed.s")}
+		if text != nil && text.IsForGCC() && !warnsOfMachineCode(text) {
+			stage = append(stage, "-dx") // stop at the first form of each function's machine code
+		}
 	}
 	return slices.Concat(arguments, stage, []string{"-DBIST_TEST", "-x", "c", source.Path})
 }
@@ -44,4 +50,20 @@ func (c *call) wantsLateWarnings() bool {
 		slices.ContainsFunc(c.line, func(a cflags.Argument) bool {
 			return a.Role == cflags.Compile && strings.HasPrefix(a.Option, "-W") && !strings.HasPrefix(a.Option, "-Wno-")
 		})
+}
+
+// warnsOfMachineCode reports whether gcc may have a warning left when it allocates registers and lays out frames.
+func warnsOfMachineCode(text *testmode.Text) bool {
+	asks := func(option string) bool {
+		return slices.ContainsFunc([]string{"frame-larger-than", "stack-usage", "disabled-optimization", "unsafe-loop", "-fstack-check"},
+			func(name string) bool { return strings.Contains(option, name) })
+	}
+	return slices.ContainsFunc(text.Source.AllFlags(), asks) || slices.ContainsFunc(text.Unit.Tokens, func(t syntax.Token) bool {
+		return t.Kind == syntax.Directive && asks(t.Text) || t.Kind == syntax.Word && !text.Unit.Files[t.File].System && returnsTwice(t.Text)
+	})
+}
+
+// returnsTwice matches the names that may lead to -Wclobbered.
+func returnsTwice(name string) bool {
+	return strings.Contains(name, "setjmp") || slices.Contains([]string{"returns_twice", "vfork", "getcontext", "savectx"}, strings.Trim(name, "_"))
 }

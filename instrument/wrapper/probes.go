@@ -1,10 +1,10 @@
 package wrapper
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 
+	"bist/internal/fspath"
 	"bist/preproc/cflags"
 )
 
@@ -17,10 +17,7 @@ var probePattern = regexp.MustCompile(`/conftest\.\w+$|/conftest(\.dir)?$|/conft
 // isProbe reports whether a build system is only asking what the compiler can do.
 func isProbe(line cflags.Line, dir string) bool {
 	return slices.ContainsFunc(line, func(a cflags.Argument) bool {
-		path := a.Value
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
+		path := fspath.From(dir, a.Value)
 		return (a.Role == cflags.Input || a.Role == cflags.Output) && (probePattern.MatchString(path) || path == "/dev/null")
 	})
 }

@@ -46,6 +46,10 @@ func (c *call) compileSources(ctx context.Context) (cflags.Line, error) {
 		rest = append(rest, cflags.Argument{Words: []string{input}, Role: cflags.Input, Value: input})
 	}
 	var group errgroup.Group
+	// With one source there is little to share out, and idle threads spin.
+	if len(c.line.Words(cflags.Input)) == 1 {
+		runtime.GOMAXPROCS(1)
+	}
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	// Each file's diagnostics wait for those of the one before.
 	turn := make(chan struct{})
@@ -70,34 +74,37 @@ func (c *call) compileSources(ctx context.Context) (cflags.Line, error) {
 	return rest, group.Wait()
 }
 
-// compile makes a source's object, while the compiler judges the original.
+// compile makes a source's object, and has the compiler judge the original.
 func (c *call) compile(ctx context.Context, path, output string, turn <-chan struct{}, done chan<- struct{}) error {
 	source, err := c.source(path)
 	if err != nil {
 		close(done)
 		return err
 	}
+	job := build.Job{Standalone: !c.links(), Allocator: !c.CoverageOnly, Cache: c.cache, Stage: cmp.Or(c.stage(), "-c"), Output: output}
 	building, abandon := context.WithCancel(ctx)
 	defer abandon()
 	rejection := sync.OnceValue(func() error {
 		defer close(done)
 		<-turn
-		err := c.run(ctx, c.diagnosticArguments(source, path))
+		err := c.run(ctx, c.diagnosticArguments(source, path, job.Text))
 		if err != nil {
 			abandon()
 		}
 		return err
 	})
-	go rejection() //nolint:errcheck // it is asked again below
+	// Only a second compilation is long enough to be worth a processor that make may have a use for.
+	if !c.wantsLateWarnings() && rejection() != nil {
+		return rejection()
+	}
 	options, err := c.options(source)
-	job := build.Job{Standalone: !c.links(), Allocator: !c.CoverageOnly, Cache: c.cache, Stage: cmp.Or(c.stage(), "-c"), Output: output}
 	if err == nil {
 		job.Runtime, err = runtimelib.For(ctx, source, options.DataDir)
 	}
 	if err != nil {
 		return cmp.Or(rejection(), err)
 	}
-	job.Text, err = testmode.Make(building, source, options)
+	job.Text, err = testmode.Make(ctx, source, options)
 	if c.Show {
 		if err = cmp.Or(rejection(), err); err != nil {
 			return err
@@ -105,25 +112,18 @@ func (c *call) compile(ctx context.Context, path, output string, turn <-chan str
 		warnOfUnchecked(job.Text)
 		return show(job)
 	}
-	recorded := make(chan error, 1)
 	if err == nil {
-		go func() {
-			if err := rejection(); err != nil {
-				recorded <- err
-				return
-			}
-			warnOfUnchecked(job.Text)
-			recorded <- record(job.Text, options, path != "-")
-		}()
+		go rejection() //nolint:errcheck // it is asked again below
 		err = job.Run(building)
-		if refusal := <-recorded; refusal != nil || err == nil {
-			return withoutOutput(output, refusal)
-		}
 	}
-	if err := cmp.Or(rejection(), ctx.Err()); err != nil {
-		return err
+	if refusal := cmp.Or(rejection(), ctx.Err()); refusal != nil {
+		return withoutOutput(output, refusal)
 	}
-	return c.compileUnchecked(ctx, source, job, err)
+	if err != nil {
+		return c.compileUnchecked(ctx, source, job, err)
+	}
+	warnOfUnchecked(job.Text)
+	return withoutOutput(output, record(job.Text, options, path != "-"))
 }
 
 // withoutOutput deletes the output after a failure, or make would not come back for it.

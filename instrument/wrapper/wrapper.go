@@ -22,6 +22,7 @@ import (
 	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
 	"bist/internal/datadir"
+	"bist/internal/fspath"
 	"bist/internal/settings"
 	"bist/preproc"
 	"bist/preproc/cflags"
@@ -111,14 +112,7 @@ func (c *call) chooseCompiler(command []string) ([]string, error) {
 
 // overwritesInput reports whether -o names one of the sources.
 func (c *call) overwritesInput() bool {
-	output, err := os.Stat(c.line.Value("-o"))
-	return err == nil && slices.ContainsFunc(c.line, func(a cflags.Argument) bool {
-		if !a.IsC() {
-			return false
-		}
-		input, err := os.Stat(a.Value)
-		return err == nil && os.SameFile(input, output)
-	})
+	return slices.ContainsFunc(c.line, func(a cflags.Argument) bool { return a.IsC() && fspath.Same(a.Value, c.line.Value("-o")) })
 }
 
 // stage returns -S or -c, or "" if the compiler is to link.

@@ -38,6 +38,9 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	if b.full = b.full || b.text.Len()+len(p) > Bytes; b.full {
 		return 0, syscall.EFBIG
 	}
+	if b.text.Cap()-b.text.Len() < len(p) {
+		b.text.Grow(len(p) + 256<<10) // Grow doubles; Write would copy the text many times over
+	}
 	return b.text.Write(p)
 }
 

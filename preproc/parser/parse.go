@@ -60,9 +60,12 @@ func render(items []*item) (string, shownTokens) {
 	var text strings.Builder
 	var shown shownTokens
 	text.WriteString(viewOpening)
-	for _, it := range items {
-		shown.tokens = append(shown.tokens, it.shownTokens()...)
+	parts := make([][]viewToken, len(items))
+	for i, it := range items {
+		parts[i] = it.shownTokens()
 	}
+	shown.tokens = slices.Concat(parts...)
+	text.Grow(4 * len(shown.tokens))
 	shown.byOffset = make([]int32, len(viewOpening), len(viewOpening)+5*len(shown.tokens))
 	for i, t := range shown.tokens {
 		text.WriteString(t.text)

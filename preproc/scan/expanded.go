@@ -156,8 +156,10 @@ func (r *reader) enter(name string, system bool) {
 	if !known {
 		file := &syntax.File{Name: name, Path: fspath.From(r.dir, name), System: system}
 		// A #line directive can name anything, such as a terminal.
-		if info, err := os.Stat(file.Path); !system && err == nil && info.Mode().IsRegular() {
-			file.Text, _ = os.ReadFile(file.Path)
+		if !system {
+			if info, err := os.Stat(file.Path); err == nil && info.Mode().IsRegular() {
+				file.Text, _ = os.ReadFile(file.Path)
+			}
 		}
 		index = int32(len(r.unit.Files))
 		r.files[name] = index

@@ -2,7 +2,6 @@ package activity
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -69,19 +68,19 @@ func (b *builder) opens(form string, held []string, line int) bool {
 }
 
 // continuations gives the block that each form belongs in.
-var continuations = map[string]*regexp.Regexp{
-	"if":     regexp.MustCompile(`^(?:endif|else(?:\(\))?|(?:\(\))?elseif\(\)(?:then(?:\(\))?|(?:is|equals)\(\)then)?)$`),
-	"while":  regexp.MustCompile(`^(?:endwhile|whileend)(?:\(\))?$`),
-	"repeat": regexp.MustCompile(`^repeatwhile(?:\(\)(?:(?:is|equals)\(\))?(?:not\(\))?)?$`),
-	"switch": regexp.MustCompile(`^(?:case\(\)|endswitch)$`),
-	"split":  regexp.MustCompile(`^(?:splitagain|endsplit|splitend)$`),
-	"fork":   regexp.MustCompile(`^(?:forkagain|endfork|forkend|endmerge)$`),
+var continuations = map[string]lazyPattern{
+	"if":     lazy(`^(?:endif|else(?:\(\))?|(?:\(\))?elseif\(\)(?:then(?:\(\))?|(?:is|equals)\(\)then)?)$`),
+	"while":  lazy(`^(?:endwhile|whileend)(?:\(\))?$`),
+	"repeat": lazy(`^repeatwhile(?:\(\)(?:(?:is|equals)\(\))?(?:not\(\))?)?$`),
+	"switch": lazy(`^(?:case\(\)|endswitch)$`),
+	"split":  lazy(`^(?:splitagain|endsplit|splitend)$`),
+	"fork":   lazy(`^(?:forkagain|endfork|forkend|endmerge)$`),
 }
 
 func (b *builder) continues(form string, held []string, s statement) error {
 	for keyword, pattern := range continuations {
 		switch {
-		case !pattern.MatchString(form):
+		case !pattern().MatchString(form):
 		case len(b.open) == 0:
 			return fmt.Errorf("%q has no %s before it", s.text, keyword)
 		case b.open[len(b.open)-1].keyword != keyword:

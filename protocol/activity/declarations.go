@@ -3,7 +3,6 @@ package activity
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,15 +45,15 @@ func (f *Field) Width() boundary.IntRange { return boundary.IntType(f.Bits, f.Ty
 const lengthBits, defaultMaxLength = 20, 255
 
 var (
-	valuePattern   = regexp.MustCompile(`^(const|var)\s+(` + expr.Identifier + `)\s*=(.*)`)
-	fieldPattern   = regexp.MustCompile(`^field\s+([^.]+)\.(` + expr.Identifier + `)\s*:?\s+(\w+)\s*(.*?)(?:\s*\bexample\s+(.*))?$`)
-	invalidPattern = regexp.MustCompile(`^invalid\s+(?:(.+?)\s*->\s*)?(.+)`)
-	integerPattern = regexp.MustCompile(`^(u|i|uint|int)(\d+)(?:_t)?$`)
-	rangePattern   = regexp.MustCompile(`^(?:([\[(])(.+),(.+)([\])])|(.+)\.\.(.+)|([^{].*))$`)
+	valuePattern   = lazy(`^(const|var)\s+(` + expr.Identifier + `)\s*=(.*)`)
+	fieldPattern   = lazy(`^field\s+([^.]+)\.(` + expr.Identifier + `)\s*:?\s+(\w+)\s*(.*?)(?:\s*\bexample\s+(.*))?$`)
+	invalidPattern = lazy(`^invalid\s+(?:(.+?)\s*->\s*)?(.+)`)
+	integerPattern = lazy(`^(u|i|uint|int)(\d+)(?:_t)?$`)
+	rangePattern   = lazy(`^(?:([\[(])(.+),(.+)([\])])|(.+)\.\.(.+)|([^{].*))$`)
 )
 
 func (m *Machine) declare(s statement, constants map[string]*expr.Expr) error {
-	if match := valuePattern.FindStringSubmatch(s.text); match != nil {
+	if match := valuePattern().FindStringSubmatch(s.text); match != nil {
 		name := match[2]
 		if constants[name] != nil || m.Variables[name] != nil {
 			return fmt.Errorf("%s is declared twice", name)
@@ -67,11 +66,11 @@ func (m *Machine) declare(s statement, constants map[string]*expr.Expr) error {
 		}
 		return err
 	}
-	if match := invalidPattern.FindStringSubmatch(s.text); match != nil {
+	if match := invalidPattern().FindStringSubmatch(s.text); match != nil {
 		m.Rejections[match[1]] = match[2]
 		return nil
 	}
-	match := fieldPattern.FindStringSubmatch(s.text)
+	match := fieldPattern().FindStringSubmatch(s.text)
 	if match == nil {
 		return fmt.Errorf("a declaration is @const NAME = VALUE, @var NAME = VALUE, @field MESSAGE.NAME TYPE [RANGE] [example VALUE], or @invalid [MESSAGE ->] REPLY")
 	}
@@ -111,7 +110,7 @@ func inline(e *expr.Expr, constants map[string]*expr.Expr) *expr.Expr {
 }
 
 func (f *Field) setType(name string) error {
-	match := integerPattern.FindStringSubmatch(name)
+	match := integerPattern().FindStringSubmatch(name)
 	switch {
 	case name == "string" || name == "bytes":
 		f.Type, f.Bits, f.Range = String, lengthBits, boundary.Ints(0, defaultMaxLength)
@@ -135,7 +134,7 @@ func (f *Field) setRange(text string, constants map[string]*expr.Expr) error {
 	if text == "" {
 		return nil
 	}
-	match := rangePattern.FindStringSubmatch(text)
+	match := rangePattern().FindStringSubmatch(text)
 	if match == nil {
 		return f.setMembers(text, constants)
 	}

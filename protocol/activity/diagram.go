@@ -2,7 +2,6 @@ package activity
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"bist/protocol/model"
@@ -109,9 +108,9 @@ func (b *builder) place(name string) *node {
 }
 
 var (
-	arrowPattern = regexp.MustCompile(`(?s)^-+(?:\[[^\]]*\]-*)?>(.*)`)
-	jumpPattern  = regexp.MustCompile(`(?i)^(?:(goto|label)\s+(\S+)|:?\((\S)\))$`)
-	formPattern  = regexp.MustCompile(`\s|\{[^{}]*\}|->.*`)
+	arrowPattern = lazy(`(?s)^-+(?:\[[^\]]*\]-*)?>(.*)`)
+	jumpPattern  = lazy(`(?i)^(?:(goto|label)\s+(\S+)|:?\((\S)\))$`)
+	formPattern  = lazy(`\s|\{[^{}]*\}|->.*`)
 )
 
 // parts returns a statement's form, with each parenthesis emptied and without spaces, and what the parentheses held.
@@ -133,17 +132,17 @@ func parts(text string) (form string, held []string) {
 			outside.WriteRune(c)
 		}
 	}
-	return strings.ToLower(formPattern.ReplaceAllString(outside.String(), "")), append(held, "", "", "")
+	return strings.ToLower(formPattern().ReplaceAllString(outside.String(), "")), append(held, "", "", "")
 }
 
 func (b *builder) control(s statement) error {
-	if match := arrowPattern.FindStringSubmatch(s.text); match != nil {
+	if match := arrowPattern().FindStringSubmatch(s.text); match != nil {
 		if b.unlabelled != nil {
 			b.unlabelled.label = plain(match[1])
 		}
 		return nil
 	}
-	if match := jumpPattern.FindStringSubmatch(s.text); match != nil {
+	if match := jumpPattern().FindStringSubmatch(s.text); match != nil {
 		place := b.place(match[2] + match[3])
 		if b.flowTo(place); !strings.EqualFold(match[1], "goto") && place.next == nil {
 			b.tail = place

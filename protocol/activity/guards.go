@@ -25,7 +25,7 @@ func (r reader) guards(n *node) []Effect {
 		}
 	}
 	known := func(name string) bool { return r.Variables[name] != nil || r.isField(name) }
-	if guards == nil && operator.MatchString(n.text) && slices.ContainsFunc(word.FindAllString(n.text, -1), known) {
+	if guards == nil && operator().MatchString(n.text) && slices.ContainsFunc(word().FindAllString(n.text, -1), known) {
 		r.Warnings = append(r.Warnings, r.Warn(n.line, model.Assumption, fmt.Sprintf(
 			"%q is not an expression over variables, constants and fields, so it may go either way", n.text)))
 	}
@@ -39,7 +39,7 @@ func condition(n *node, i int) string {
 	case label != "":
 	case n.cases:
 		label = fmt.Sprint("branch ", i+1)
-	case no.MatchString(n.exits[1-i].label) || i == 0 && !yes.MatchString(n.exits[1].label):
+	case no().MatchString(n.exits[1-i].label) || i == 0 && !yes().MatchString(n.exits[1].label):
 		label = "yes"
 	default:
 		label = "no"
@@ -62,9 +62,9 @@ func (r reader) twoWay(n *node) []*expr.Expr {
 	switch {
 	case guard == nil:
 		return nil
-	case no.MatchString(first) || first == "" && yes.MatchString(second):
+	case no().MatchString(first) || first == "" && yes().MatchString(second):
 		guard = expr.Apply("!", guard)
-	case yes.MatchString(first) || first == "":
+	case yes().MatchString(first) || first == "":
 	case r.caseGuard(n.text, first) != nil:
 		guard = r.caseGuard(n.text, first)
 	case guard.Kind == expr.Name:
@@ -77,7 +77,7 @@ func (r reader) twoWay(n *node) []*expr.Expr {
 // caseGuard reads a case's label as values of the subject, as a comparison without its left side, or as a condition.
 func (r reader) caseGuard(subject, label string) (guard *expr.Expr) {
 	subject = "(" + strings.TrimRight(subject, "?？ ") + ")"
-	if at := operator.FindStringIndex(label); at != nil && label[0] != '"' {
+	if at := operator().FindStringIndex(label); at != nil && label[0] != '"' {
 		if at[0] == 0 || label[0] == '!' && at[0] == 1 {
 			return r.expression(subject + label)
 		}
@@ -102,7 +102,7 @@ func (r reader) caseGuard(subject, label string) (guard *expr.Expr) {
 func (r reader) manyWay(n *node) []*expr.Expr {
 	guards, earlier, fallback := make([]*expr.Expr, len(n.exits)), expr.Int(0), -1
 	for i, e := range n.exits {
-		if otherwise.MatchString(e.label) && fallback < 0 && n.text != "" {
+		if otherwise().MatchString(e.label) && fallback < 0 && n.text != "" {
 			fallback = i
 			continue
 		}

@@ -1,7 +1,6 @@
 package activity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,10 +8,10 @@ import (
 )
 
 var (
-	declarationPattern = regexp.MustCompile(`^(?:/?'+\s*)?@((?:const|var|field|invalid)\s.*?)\s*(?:'/)?$`)
+	declarationPattern = lazy(`^(?:/?'+\s*)?@((?:const|var|field|invalid)\s.*?)\s*(?:'/)?$`)
 	// A comment may open or close a line, but not stand within it.
-	openingComment = regexp.MustCompile(`^/'.*?'/`)
-	closingComment = regexp.MustCompile(`^(.*)/'.*'/$`)
+	openingComment = lazy(`^/'.*?'/`)
+	closingComment = lazy(`^(.*)/'.*'/$`)
 )
 
 // source is the lines of a file's one diagram, trimmed, and without comments.
@@ -34,7 +33,7 @@ func readLines(g *model.Graph, text string) (source, error) {
 			at++
 			line.text = strings.TrimSuffix(line.text, `\`) + strings.TrimRight(lines[at], " \t")
 		}
-		declaration := declarationPattern.FindStringSubmatch(line.text)
+		declaration := declarationPattern().FindStringSubmatch(line.text)
 		if declaration != nil {
 			s.declarations = append(s.declarations, statement{text: declaration[1], line: line.line})
 		}
@@ -45,7 +44,7 @@ func readLines(g *model.Graph, text string) (source, error) {
 		case strings.HasPrefix(line.text, "/'") && !strings.Contains(line.text, "'/"):
 			comment = line.line
 		case declaration == nil:
-			line.text = strings.TrimSpace(closingComment.ReplaceAllString(openingComment.ReplaceAllString(line.text, ""), "$1"))
+			line.text = strings.TrimSpace(closingComment().ReplaceAllString(openingComment().ReplaceAllString(line.text, ""), "$1"))
 			s.lines = append(s.lines, line)
 		}
 	}

@@ -2,7 +2,6 @@ package activity
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,21 +15,21 @@ type reader struct {
 }
 
 var (
-	inputVerb  = regexp.MustCompile(`(?i)^(?:(?:receives?|recv|reads?|awaits?|waits? for)\s+|接收\s*|\?\s*)(.+)`)
-	outputVerb = regexp.MustCompile(`(?i)^(?:(?:sends?|transmits?|(?:reply|replies|responds?)(?: with)?)\s+|(?:发送|發送)\s*|!\s*)(.+)`)
-	assignment = regexp.MustCompile(`^(` + expr.Identifier + `)\s*(?:(\+\+|--)|(:|[-+*/%&|^])?=([^=].*))$`)
-	withFields = regexp.MustCompile(`^(.+?)\s*\((.*=.*)\)$`)
-	separator  = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|\\n|[;\n]`)
-	operator   = regexp.MustCompile(`[<>=]|&&|\|\|`)
-	word       = regexp.MustCompile(expr.Identifier)
-	yes        = regexp.MustCompile(`(?i)^\[?(?:yes|y|true|是)\]?$`)
-	no         = regexp.MustCompile(`(?i)^\[?(?:no|n|false|否)\]?$`)
-	otherwise  = regexp.MustCompile(`(?i)^\[?(?:else|default|other|others|otherwise|)\]?$`)
+	inputVerb  = lazy(`(?i)^(?:(?:receives?|recv|reads?|awaits?|waits? for)\s+|接收\s*|\?\s*)(.+)`)
+	outputVerb = lazy(`(?i)^(?:(?:sends?|transmits?|(?:reply|replies|responds?)(?: with)?)\s+|(?:发送|發送)\s*|!\s*)(.+)`)
+	assignment = lazy(`^(` + expr.Identifier + `)\s*(?:(\+\+|--)|(:|[-+*/%&|^])?=([^=].*))$`)
+	withFields = lazy(`^(.+?)\s*\((.*=.*)\)$`)
+	separator  = lazy(`("(?:[^"\\]|\\.)*")|\\n|[;\n]`)
+	operator   = lazy(`[<>=]|&&|\|\|`)
+	word       = lazy(expr.Identifier)
+	yes        = lazy(`(?i)^\[?(?:yes|y|true|是)\]?$`)
+	no         = lazy(`(?i)^\[?(?:no|n|false|否)\]?$`)
+	otherwise  = lazy(`(?i)^\[?(?:else|default|other|others|otherwise|)\]?$`)
 )
 
 // clauses splits an action's label at its semicolons and line breaks.
 func clauses(label string) []string {
-	marked := separator.ReplaceAllStringFunc(label, func(s string) string {
+	marked := separator().ReplaceAllStringFunc(label, func(s string) string {
 		if s[0] == '"' {
 			return s
 		}
@@ -41,7 +40,7 @@ func clauses(label string) []string {
 
 // assignmentIn reads a clause as an assignment. The value is nil if it is not an expression.
 func (r reader) assignmentIn(clause string) (Assignment, bool) {
-	match := assignment.FindStringSubmatch(strings.TrimSpace(clause))
+	match := assignment().FindStringSubmatch(strings.TrimSpace(clause))
 	if match == nil {
 		return Assignment{}, false
 	}
@@ -133,16 +132,16 @@ func (r reader) action(n *node) (Effect, error) {
 		}
 	}
 	text := plain(strings.Join(prose, " "))
-	if match := inputVerb.FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "input") {
+	if match := inputVerb().FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "input") {
 		effect.Input = match[1]
-	} else if match := outputVerb.FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "output") {
+	} else if match := outputVerb().FindStringSubmatch(text); match != nil && (n.stereotype == "" || n.stereotype == "output") {
 		effect.Output = match[1]
 	} else if n.stereotype == "input" {
 		effect.Input = text
 	} else if n.stereotype == "output" {
 		effect.Output = text
 	}
-	match := withFields.FindStringSubmatch(effect.Output)
+	match := withFields().FindStringSubmatch(effect.Output)
 	if match == nil {
 		return effect, nil
 	}

@@ -1,7 +1,6 @@
 package activity
 
 import (
-	"regexp"
 	"strings"
 
 	"bist/protocol/model"
@@ -16,31 +15,31 @@ type statement struct {
 }
 
 var (
-	stylePattern = regexp.MustCompile(`(?i)^(?:(?:skinparam|skin|title|caption|legend|scale|hide|show|mainframe|swimlane|sprite)\b|link\s+#|` +
+	stylePattern = lazy(`(?i)^(?:(?:skinparam|skin|title|caption|legend|scale|hide|show|mainframe|swimlane|sprite)\b|link\s+#|` +
 		`!(?:theme|pragma|option)\b|!include|(?:(?:left|right|center)\s+)?(?:header|footer)\b|(?:floating\s+)?note\b|\||\}|` +
 		`(?:partition|group|package|rectangle|card)\b|end\s*group\b|(?:left to right|top to bottom) direction)`)
 	// Each block of no meaning to the machine, with its end. One whose end is a brace can hold others.
-	blocks = []struct{ start, end *regexp.Regexp }{
-		{regexp.MustCompile(`(?i)^(?:floating\s+)?note\b[^:]*$`), regexp.MustCompile(`(?i)^end\s*note$`)},
-		{regexp.MustCompile(`(?i)^legend(?:\s+(?:top|bottom|left|right|center))*$`), regexp.MustCompile(`(?i)^end\s*legend$`)},
+	blocks = []struct{ start, end lazyPattern }{
+		{lazy(`(?i)^(?:floating\s+)?note\b[^:]*$`), lazy(`(?i)^end\s*note$`)},
+		{lazy(`(?i)^legend(?:\s+(?:top|bottom|left|right|center))*$`), lazy(`(?i)^end\s*legend$`)},
 		{
-			regexp.MustCompile(`(?i)^(?:(?:left|right|center)\s+)?(?:title|header|footer|caption)$`),
-			regexp.MustCompile(`(?i)^end\s*(?:title|header|footer|caption)$`),
+			lazy(`(?i)^(?:(?:left|right|center)\s+)?(?:title|header|footer|caption)$`),
+			lazy(`(?i)^end\s*(?:title|header|footer|caption)$`),
 		},
-		{regexp.MustCompile(`(?i)^(?:skinparam|sprite)\b.*\{$`), closingBrace},
-		{regexp.MustCompile(`(?i)^<style>`), regexp.MustCompile(`(?i)</style>$`)},
+		{lazy(`(?i)^(?:skinparam|sprite)\b.*\{$`), closingBrace},
+		{lazy(`(?i)^<style>`), lazy(`(?i)</style>$`)},
 	}
-	closingBrace       = regexp.MustCompile(`^\}$`)
-	listItem           = regexp.MustCompile(`^(?:-|\*+)\s+(.*)`)
-	trailingStyle      = regexp.MustCompile(`(?:\s*<<[^<>]+>>)+$`)
-	leadingStyle       = regexp.MustCompile(`^(?:#[\w/\\|-]+\s*|\[\[[^\]]*\]\]\s*)+`)
-	colouredKeyword    = regexp.MustCompile(`(?i)^:(?:(?:if|while|switch|repeat\s*while|(?:\([^()]*\)\s*)?else\s*if)\s*\(|repeat$|\(\S\)$)`)
-	actionStart        = regexp.MustCompile(`(?i)^(?:<<(\w+)>>\s*)?:`)
-	actionEnd          = regexp.MustCompile(`(?s)^(.*)([;|<>/\]}])$`)
-	trailingStereotype = regexp.MustCompile(`;\s*(?:<<(\w+)>>|<<#[^<>]+>>|\s)+$`)
-	endsInMarkup       = regexp.MustCompile(`(?:</?\w[\w:#=". ]*>|//|\]\])$`)
-	leadsAction        = regexp.MustCompile(`(?i)^(repeat|backward)\s*(:.*)`)
-	labelledBackward   = regexp.MustCompile(`(?i)^(?:\([^()]*\)\s*)?(backward\s*:.*;)\s*(?:\([^()]*\))?$`)
+	closingBrace       = lazy(`^\}$`)
+	listItem           = lazy(`^(?:-|\*+)\s+(.*)`)
+	trailingStyle      = lazy(`(?:\s*<<[^<>]+>>)+$`)
+	leadingStyle       = lazy(`^(?:#[\w/\\|-]+\s*|\[\[[^\]]*\]\]\s*)+`)
+	colouredKeyword    = lazy(`(?i)^:(?:(?:if|while|switch|repeat\s*while|(?:\([^()]*\)\s*)?else\s*if)\s*\(|repeat$|\(\S\)$)`)
+	actionStart        = lazy(`(?i)^(?:<<(\w+)>>\s*)?:`)
+	actionEnd          = lazy(`(?s)^(.*)([;|<>/\]}])$`)
+	trailingStereotype = lazy(`;\s*(?:<<(\w+)>>|<<#[^<>]+>>|\s)+$`)
+	endsInMarkup       = lazy(`(?:</?\w[\w:#=". ]*>|//|\]\])$`)
+	leadsAction        = lazy(`(?i)^(repeat|backward)\s*(:.*)`)
+	labelledBackward   = lazy(`(?i)^(?:\([^()]*\)\s*)?(backward\s*:.*;)\s*(?:\([^()]*\))?$`)
 )
 
 // scanner splits lines into statements, and drops what only styles the picture.
@@ -70,10 +69,10 @@ func (s *scanner) next() (line string, ok bool) {
 }
 
 // skipBlock reports whether the block that starts with a line has an end.
-func (s *scanner) skipBlock(line string, end *regexp.Regexp) (ended bool) {
+func (s *scanner) skipBlock(line string, end lazyPattern) (ended bool) {
 	for more := true; more && !ended; {
-		if ended = end.MatchString(line); !ended {
-			if line, more = s.next(); end == closingBrace && strings.HasSuffix(line, "{") {
+		if ended = end().MatchString(line); !ended {
+			if line, more = s.next(); end() == closingBrace() && strings.HasSuffix(line, "{") {
 				more = s.skipBlock(line, end)
 			}
 		}
@@ -83,7 +82,7 @@ func (s *scanner) skipBlock(line string, end *regexp.Regexp) (ended bool) {
 
 func (s *scanner) statement(line string, first int) error {
 	for _, block := range blocks {
-		if !block.start.MatchString(line) {
+		if !block.start().MatchString(line) {
 			continue
 		}
 		if !s.skipBlock(line, block.end) {
@@ -91,25 +90,25 @@ func (s *scanner) statement(line string, first int) error {
 		}
 		return nil
 	}
-	if line == "" || stylePattern.MatchString(line) {
+	if line == "" || stylePattern().MatchString(line) {
 		return nil
 	}
-	if bare := leadingStyle.ReplaceAllString(line, ""); bare != line {
-		if line = bare; colouredKeyword.MatchString(line) {
+	if bare := leadingStyle().ReplaceAllString(line, ""); bare != line {
+		if line = bare; colouredKeyword().MatchString(line) {
 			line = line[1:]
 		}
 	}
-	if match := leadsAction.FindStringSubmatch(labelledBackward.ReplaceAllString(line, "$1")); match != nil {
+	if match := leadsAction().FindStringSubmatch(labelledBackward().ReplaceAllString(line, "$1")); match != nil {
 		s.statements, line = append(s.statements, statement{text: match[1], line: first}), match[2]
 	}
-	if match := actionStart.FindStringSubmatch(line); match != nil {
+	if match := actionStart().FindStringSubmatch(line); match != nil {
 		return s.action(line[len(match[0]):], match[1], first)
 	}
-	if item := listItem.FindStringSubmatch(line); item != nil {
+	if item := listItem().FindStringSubmatch(line); item != nil {
 		s.statements = append(s.statements, statement{text: item[1], line: first, isAction: true})
 		return nil
 	}
-	line = trailingStyle.ReplaceAllString(line, "")
+	line = trailingStyle().ReplaceAllString(line, "")
 	isArrow := strings.HasPrefix(line, "-") && !strings.HasSuffix(line, "->")
 	for isArrow && !strings.HasSuffix(line, ";") || !isArrow && strings.Count(line, "(") > strings.Count(line, ")") {
 		more, ok := s.next()
@@ -124,10 +123,10 @@ func (s *scanner) statement(line string, first int) error {
 
 func (s *scanner) action(text, stereotype string, first int) error {
 	for {
-		if match := trailingStereotype.FindStringSubmatch(text); match != nil {
+		if match := trailingStereotype().FindStringSubmatch(text); match != nil {
 			text, stereotype = text[:len(text)-len(match[0])+1], stereotype+match[1]
 		}
-		if match := actionEnd.FindStringSubmatch(text); match != nil && !endsInMarkup.MatchString(text) {
+		if match := actionEnd().FindStringSubmatch(text); match != nil && !endsInMarkup().MatchString(text) {
 			s.statements = append(s.statements, statement{match[1], first, true, direction(match[2], stereotype)})
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"strings"
+	"sync"
 
 	"bist/internal/finding"
 	"bist/runtime/rundata"
@@ -14,11 +15,12 @@ import (
 var sources embed.FS
 
 // Files returns the runtime's sources by name. Every .c file but Allocator belongs to one translation unit.
-func Files() map[string]string {
+// The map is shared.
+var Files = sync.OnceValue(func() map[string]string {
 	files := Read(sources)
 	files["rules.h"] = rulesHeader() + rundata.WordingHeader()
 	return files
-}
+})
 
 // Read returns the files of an embedded folder named c, by name.
 func Read(folder embed.FS) map[string]string {
