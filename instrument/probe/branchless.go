@@ -13,7 +13,7 @@ const smallArm = 10
 
 // emitBranchless probes both outcomes of a small choice with one store, so that the compiler need not branch on it:
 //
-//	a < b ? a : b    →    (t = !!(a < b), HIT(n + t), t) ? a : b
+//	a < b ? a : b    →    (t = !!(a < b), FLAGS[n + t] = 1, t) ? a : b
 func (f *function) emitBranchless() {
 	if f.options.Counts || f.options.Threads {
 		return
@@ -31,7 +31,7 @@ func (f *function) emitBranchless() {
 		f.newProbe(yes)
 		truth := fmt.Sprint("bist_truth", first)
 		f.Entry[f.graph.Function] += "unsigned long " + truth + "; "
-		f.Around[head.Cond] = Wrap{"(" + truth + " = !!", fmt.Sprintf(", BIST_HIT(%d + %s), %[2]s)", first, truth)}
+		f.Around[head.Cond] = Wrap{"(" + truth + " = !!", fmt.Sprintf(", BIST_FLAGS[%d + %s] = 1, %[2]s)", first, truth)}
 	}
 }
 

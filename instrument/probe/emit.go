@@ -127,20 +127,20 @@ func (p *planner) finish() {
 	}
 	p.Map.Size = words + p.words*wordBits/8
 	// The stores are volatile so that the compiler neither delays them past a crash nor keeps them out of a loop.
-	hit := "(BIST_FLAGS[n] = 1)"
+	name, page, dataDir := "bist_flags_"+p.options.UnitID, p.pageSize(), p.options.DataDir
+	hit := "BIST_RAISE(" + name + ", n)"
 	if p.options.Counts {
 		hit = "__atomic_fetch_add((unsigned long long *)(BIST_FLAGS + (n)), 1, __ATOMIC_RELAXED)"
 	} else if p.options.Threads {
-		hit = "(__builtin_expect(BIST_FLAGS[n], 1) || (BIST_FLAGS[n] = 1))"
+		hit = "BIST_RAISE_ONCE(" + name + ", n)"
 	}
-	name, page, dataDir := "bist_flags_"+p.options.UnitID, p.pageSize(), p.options.DataDir
 	show := "__atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED)"
 	if p.options.Bare {
 		page, dataDir, show = wordBits/8, "", "(*BIST_WORD(n) |= bits)"
 	}
 	// The array is not static, as an inline function with external linkage could not name it. coverage.c finds it
 	// through the section.
-	p.Head = fmt.Sprintf(`volatile _Bool %[1]s[%[2]d] __attribute__((__aligned__(%[3]d), __visibility__("hidden"))) = {0};
+	p.Head = fmt.Sprintf(`volatile _Bool %[1]s[%[2]d] __attribute__((__used__, __aligned__(%[3]d), __visibility__("hidden"))) = {0};
 void bist_coverage_start(void) __attribute__((__visibility__("hidden")));
 static const struct { volatile void *flags; __SIZE_TYPE__ size; const char *id, *data_dir; void (*start)(void); } bist_unit
   __attribute__((__used__, __retain__, __section__("bist_units"), __aligned__(sizeof(void *)))) =

@@ -11,7 +11,7 @@
 #define BIST_RARELY(condition) __builtin_expect(condition, 0)
 #endif
 
-/* The checks that lead to the slow path are in checks_x86_64.h and checks_portable.h. */
+/* Probes, the records of calls, and the checks that lead to the slow path are in checks_x86_64.h and checks_portable.h. */
 #define BIST_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_TRAP(site, first, second)
 #define BIST_STOP_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_STOP(site, first, second)
 
@@ -24,15 +24,14 @@
 #define BIST_HELPER extern __inline__ __attribute__((gnu_inline, always_inline, artificial, no_instrument_function))
 #endif
 
-#define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth
+/* This is the depth of the function's callees. */
+#define BIST_FUNCTION const bist_word bist_depth = bist_calls.depth + 1
 /* A function that unchecked code may call, or that calls itself, puts the depth back. */
-#define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth
-BIST_HELPER void bist_return(const bist_word *bist_own_depth) {
-    bist_calls.depth = *bist_own_depth;
+#define BIST_CALLBACK const bist_word bist_depth __attribute__((cleanup(bist_return))) = bist_calls.depth + 1
+BIST_HELPER void bist_return(const bist_word *bist_callees_depth) {
+    bist_calls.depth = *bist_callees_depth - 1;
 }
-/* The depth goes first, so that a signal handler cannot overwrite the site. */
-#define BIST_CALL(site) (bist_calls.depth = bist_depth + 1, bist_calls.sites[bist_depth % BIST_CALL_RING] = BIST_SITE(site))
-#define BIST_LAST_CALL bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING]
+#define BIST_LAST_CALL BIST_CALL_TO(bist_calls.depth)
 /* A function whose calls do not return need not know its depth until then. */
 #define BIST_CALL_FINALLY(site) ({ BIST_FUNCTION; BIST_CALL(site); })
 #define BIST_CALL_AT(height) bist_calls.helpers[height - 1]

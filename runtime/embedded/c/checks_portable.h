@@ -1,9 +1,15 @@
-/* The checks that lead to the slow path, in plain C. */
+/* The probes, the records of calls, and the checks that lead to the slow path, in plain C. */
 #ifndef BIST_TRAP
 
 #define BIST_TRAP(site, first, second) bist_slow_path(BIST_SITE(site), (bist_word)(first), (bist_word)(second))
 #define BIST_STOP(site, first, second) (BIST_TRAP(site, first, second), __builtin_unreachable())
 #define BIST_ASK(answer, site, first, second) answer = BIST_TRAP(site, first, second)
+
+#define BIST_RAISE(flags, n) (flags[n] = 1)
+#define BIST_RAISE_ONCE(flags, n) (__builtin_expect(flags[n], 1) || (flags[n] = 1))
+
+/* The depth goes first, so that a signal handler cannot overwrite the site. */
+#define BIST_CALL(site) (bist_calls.depth = bist_depth, BIST_CALL_TO(bist_depth) = BIST_SITE(site))
 
 #define BIST_AHEAD(vetting, p, lv, site) \
     BIST_##vetting; BIST_IF(BIST_LAST_OFFSET(p, lv) >= bist_ahead[0][BIST_REACH_OF(p)].count, site, p, BIST_LAST_OFFSET(p, lv))

@@ -23,6 +23,20 @@
 #define BIST_ASK(answer, site, first, second) \
     BIST_ASM(BIST_STUB("mov %q[a]", site) "setc %b[c]" : [c] "=r"(answer) : BIST_OPERANDS(first, second))
 
+/* The compiler spends much less time on a store that it does not see. */
+#define BIST_RAISE(flags, n) ({ BIST_ASM("movb $1," #flags "+" #n "(%%rip)" :); })
+#define BIST_RAISE_ONCE(flags, n) ({ BIST_ASM("cmpb $0," #flags "+" #n "(%%rip);" BIST_COLD("je", "movb $1," #flags "+" #n "(%%rip);") :); })
+
+#define BIST_RECORD(start, segment, base, site, operands...)                                                           \
+    ({ BIST_ASM(start "mov %[d]," segment "%c[o](" base ");movzbl %b[d],%%eax;lea " BIST_SITES_NAME "+" #site "(%%rip),%%r10;" \
+                "mov %%r10," segment "(" base ",%%rax,8)"                                                               \
+                : : [d] "r"(bist_depth), [o] "i"(__builtin_offsetof(struct bist_calls, depth)) operands, "rax"); })
+#if defined __PIC__ && !defined __PIE__
+#define BIST_CALL(site) BIST_RECORD("", "", "%[t]", site, , [t] "r"(&bist_calls) : "r10")
+#else
+#define BIST_CALL(site) BIST_RECORD("mov bist_calls@gottpoff(%%rip),%%r11;", "%%fs:", "%%r11", site, : "r10", "r11")
+#endif
+
 #define BIST_EXPOSE(function, p, site)                                           \
     BIST_ASM("test %[k],%[k];" BIST_COLD("jz", BIST_STUB("mov %[a]", site)) \
              : : [k] "r"(&bist_checks_##function), [a] "r"(p), [b] "re"((bist_word)sizeof *p) : "memory")

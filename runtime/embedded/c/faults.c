@@ -78,12 +78,12 @@ static void reach_fault(const struct fault *fault) {
 
 /* The call was not recorded, since it is made in line. */
 static void fetch_fault(const struct fault *fault) {
-    uintptr_t depth = bist_calls.depth, entry = fault->depth % BIST_CALL_RING;
-    bist_site displaced = bist_calls.sites[entry];
+    uintptr_t depth = bist_calls.depth;
+    bist_site displaced = BIST_CALL_TO(fault->depth + 1);
     bist_calls.depth = fault->depth + 1;
-    bist_calls.sites[entry] = fault->site;
+    BIST_CALL_TO(fault->depth + 1) = fault->site;
     bist_reading(1, (const char *)fault->first, (size_t)fault->site[1]);
-    bist_calls.sites[entry] = displaced;
+    BIST_CALL_TO(fault->depth + 1) = displaced;
     bist_calls.depth = depth;
 }
 

@@ -257,8 +257,8 @@ void bist_allocated(void *block, bist_size set) {
         slot = object.slot;
     }
     uintptr_t depth = bist_calls.depth;
-    slot->born = bist_calls.sites[(depth - 1) % BIST_CALL_RING];
-    slot->caller = depth > 1 ? bist_calls.sites[(depth - 2) % BIST_CALL_RING] : NULL;
+    slot->born = BIST_CALL_TO(depth);
+    slot->caller = depth > 1 ? BIST_CALL_TO(depth - 1) : NULL;
     slot->flags = (uint8_t)((slot->flags & ~BIST_EXPOSED) | BIST_CLAIMED);
     if (set)
         bist_wrote(block, set);
@@ -274,6 +274,6 @@ int bist_may_free(int argument, const void *block) {
         return 1;
     if (!select_block(thread, block))
         return 0;
-    thread->freeing = bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING];
+    thread->freeing = BIST_CALL_TO(bist_calls.depth);
     return 1;
 }

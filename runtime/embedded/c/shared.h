@@ -5,8 +5,8 @@
 
 typedef __UINTPTR_TYPE__ bist_word;
 
-/* The calls that checked code is making on one thread: a ring, indexed by depth. */
-#define BIST_CALL_RING 256
+/* The calls that checked code is making on one thread: a ring, indexed by the depth of the callee. */
+#define BIST_CALL_RING 256 /* on x86-64, the index is a byte */
 #define BIST_HEIGHTS 4
 #define BIST_PASSED 4
 #define BIST_CLASSES 61 /* of sizes */
@@ -28,6 +28,8 @@ struct bist_calls {
 };
 /* Not initial-exec: that would put all of a module's thread storage where dlopen has no room for it. */
 extern __thread struct bist_calls bist_calls __attribute__((visibility("default")));
+
+#define BIST_CALL_TO(depth) bist_calls.sites[(depth) % BIST_CALL_RING]
 
 /* An aggregate in a plain variable has an origin: 0 if it was computed, this if it was declared without a value, and
  * otherwise the address that it was copied from, whose object knows whether its markers are to be believed. */

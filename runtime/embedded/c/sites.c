@@ -68,7 +68,7 @@ uintptr_t bist_depth_at(bist_site site, uintptr_t depth) {
     struct bist_place here, call;
     if (!bist_describe(site, &here))
         return 0;
-    for (uintptr_t at = depth; at && depth - at < BIST_CALL_RING && bist_describe(bist_calls.sites[(at - 1) % BIST_CALL_RING], &call); at--) {
+    for (uintptr_t at = depth; at && depth - at < BIST_CALL_RING && bist_describe(BIST_CALL_TO(at), &call); at--) {
         bool within = call.function == here.function, leads_here = !strcmp(call.text, here.function);
         /* A function that calls itself is most likely on its way in if the site comes before that call. */
         if (at == depth && leads_here && (!within || here.line < call.line))
@@ -82,7 +82,7 @@ uintptr_t bist_depth_at(bist_site site, uintptr_t depth) {
 bist_site bist_caller(bist_site site, uintptr_t *depth) {
     unsigned long height = site_number(site, SITE_HEIGHT);
     if (!height)
-        return *depth ? bist_calls.sites[--*depth % BIST_CALL_RING] : NULL;
+        return *depth ? BIST_CALL_TO((*depth)--) : NULL;
     *depth = bist_depth_at(bist_calls.helpers[height - 1], *depth);
     return bist_calls.helpers[height - 1];
 }
@@ -102,7 +102,7 @@ bist_site bist_likeliest_last_call(uintptr_t *depth) {
     return last;
 }
 
-bist_site bist_current_call(void) { return bist_calls.depth ? bist_calls.sites[(bist_calls.depth - 1) % BIST_CALL_RING] : NULL; }
+bist_site bist_current_call(void) { return bist_calls.depth ? BIST_CALL_TO(bist_calls.depth) : NULL; }
 
 int bist_argument_count(void) { return argument_count_at(bist_current_call()); }
 
