@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 
 	"bist/internal/atomicfile"
@@ -137,7 +136,7 @@ func saveNearest(dataDir string, misses []Miss) error {
 		}
 	}
 	if dir := rundata.RunDir(dataDir, "gen"); text != nil {
-		return errors.Join(os.MkdirAll(dir, 0o777), atomicfile.Write(filepath.Join(dir, rundata.NearestName), text, 0o666))
+		return atomicfile.Write(filepath.Join(dir, rundata.NearestName), text, 0o666)
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (d *draft) trialPath() string {
 func (d *draft) write(path string) (*suite.File, error) {
 	text, lines := d.Text()
 	d.lines = lines
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), atomicfile.Write(path, []byte(text), 0o666)); err != nil {
+	if err := atomicfile.Write(path, []byte(text), 0o666); err != nil {
 		return nil, err
 	}
 	return suite.Read(path)

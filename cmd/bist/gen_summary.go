@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"bist/internal/diagnostic"
+	"bist/internal/prose"
 	"bist/testgen"
 )
 
@@ -36,7 +37,7 @@ func newGenDisplay(w io.Writer) *genDisplay {
 func (d *genDisplay) show(p testgen.Progress) {
 	line := fmt.Sprintf("%.1fs %s: %s", time.Since(d.started).Seconds(), d.printer.Path(p.Source), p.Step)
 	if p.Runs > 0 {
-		line += fmt.Sprintf(", %d/%d branches, %s, %s", p.Taken, p.Branches, counted(p.Faults, "fault"), counted(int(p.Runs), "run"))
+		line += fmt.Sprintf(", %d/%d branches, %s, %s", p.Taken, p.Branches, prose.Count(p.Faults, "fault"), prose.Count(int(p.Runs), "run"))
 	}
 	if d.clear(); d.live {
 		fmt.Fprint(d.w, line)
@@ -52,20 +53,13 @@ func (d *genDisplay) clear() {
 	}
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func writeSummaries(w, stderr io.Writer, summaries []testgen.Summary) (status exitStatus) {
 	printer := diagnostic.NewPrinter(w)
 	for _, s := range summaries {
 		if s.Err != nil {
 			outcome := "no tests"
 			if s.Tests > 0 {
-				outcome = counted(s.Tests, "new test") + " but no summary"
+				outcome = prose.Count(s.Tests, "new test") + " but no summary"
 			}
 			fmt.Fprintf(stderr, "bist: %s for %s: %v\n", outcome, printer.Path(s.Source), s.Err)
 			status = statusIncomplete
@@ -76,7 +70,7 @@ func writeSummaries(w, stderr io.Writer, summaries []testgen.Summary) (status ex
 			status = max(status, statusFindings)
 		}
 		fmt.Fprintf(w, "%s: %d of %d branches taken (%d before), %s in %s, %s, %s in %.1f s of CPU\n", printer.Paint(printer.Path(s.Source), color.Bold),
-			s.Branches-len(s.Misses), s.Branches, s.Before, counted(s.Tests, "new test"), printer.Path(s.File), counted(len(s.Faults), "fault"), counted(int(s.Runs), "run"), s.CPU.Seconds())
+			s.Branches-len(s.Misses), s.Branches, s.Before, prose.Count(s.Tests, "new test"), printer.Path(s.File), prose.Count(len(s.Faults), "fault"), prose.Count(int(s.Runs), "run"), s.CPU.Seconds())
 		writeGenNotes(w, printer, s)
 	}
 	return status
@@ -98,7 +92,7 @@ func writeGenNotes(w io.Writer, printer *diagnostic.Printer, s testgen.Summary) 
 		fmt.Fprintf(w, "  the tests are for branches only, as the code could not be built with small changes: %v\n", s.Unsharpened)
 	}
 	if s.Doubted > 0 {
-		fmt.Fprintf(w, "  set aside: %s that only inputs of doubtful legality cause, or that are merely slow\n", counted(s.Doubted, "failure"))
+		fmt.Fprintf(w, "  set aside: %s that only inputs of doubtful legality cause, or that are merely slow\n", prose.Count(s.Doubted, "failure"))
 	}
 	for _, miss := range s.Misses[:min(len(s.Misses), mostMissesShown)] {
 		what := fmt.Sprintf("`%s` is %t", miss.Text, miss.Truth)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 	"bist/instrument/testmode"
 	"bist/internal/atomicfile"
 	"bist/internal/diagnostic"
+	"bist/internal/fspath"
+	"bist/internal/prose"
 	"bist/preproc"
 	"bist/preproc/project"
 	"bist/testgen/suite"
@@ -72,6 +75,9 @@ func (c *testCommand) run(command *cobra.Command, args []string) error {
 	} else if len(paths) == 0 {
 		return fmt.Errorf("no tests in %s; `bist gen` writes them", dir)
 	}
+	if err := c.checkOutput(paths); err != nil {
+		return err
+	}
 	p, mode, err := c.flags.openForTestMode(paths, testmode.Mode{})
 	if err != nil {
 		return err
@@ -107,16 +113,25 @@ func (c *testCommand) run(command *cobra.Command, args []string) error {
 	return nil
 }
 
+// checkOutput goes by the name too, as only their builds would tell all that the tests include.
+func (c *testCommand) checkOutput(tests []string) error {
+	path, err := filepath.Abs(c.output)
+	if c.output != "" && slices.Contains([]string{".c", ".h", ".inc"}, filepath.Ext(fspath.Real(path))) {
+		return fmt.Errorf("writing the results to %s could overwrite a source; choose another name", c.output)
+	}
+	return cmp.Or(err, refuseToOverwrite(c.output, tests...))
+}
+
 func (c *testCommand) write(w io.Writer, results []suite.Result) error {
 	name := diagnostic.NewPrinter(w).Path
-	if c.output == "" {
+	if c.output == "" || c.output == "-" {
 		return resultWriters[c.format](w, results, name)
 	}
 	var text bytes.Buffer
 	if err := resultWriters[c.format](&text, results, name); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(c.output, text.Bytes(), 0o666); err != nil {
+	if err := atomicfile.WriteOutput(c.output, text.Bytes()); err != nil {
 		return err
 	}
 	return writeResults(w, results, name)
@@ -139,7 +154,7 @@ func writeResults(w io.Writer, results []suite.Result, name func(string) string)
 			fmt.Fprintln(w, " ", diagnostic.Printable(strings.TrimSuffix(line, "\n")))
 		}
 	}
-	summary := fmt.Sprintf("%s: %d passed, %d failed", counted(len(results), "test"), len(results)-failed-updated, failed)
+	summary := fmt.Sprintf("%s: %d passed, %d failed", prose.Count(len(results), "test"), len(results)-failed-updated, failed)
 	if updated > 0 {
 		summary += fmt.Sprintf(", %d updated", updated)
 	}

@@ -48,8 +48,5 @@ func WriteHeader(dir string) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	return atomicfile.Write(path, []byte(Header()), 0o666)
 }

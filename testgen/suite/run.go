@@ -160,11 +160,8 @@ func (p *Program) Run(ctx context.Context, names []string, env ...string) (*Run,
 }
 
 // Findings returns what the checks found.
-func (r *Run) Findings() (findings []finding.Finding) {
-	logged, _ := rundata.ReadFindings(filepath.Join(rundata.RunDir(r.data, scratchRun), "findings.jsonl"))
-	for _, f := range logged {
-		findings = append(findings, f.Finding)
-	}
+func (r *Run) Findings() []finding.Finding {
+	findings, _ := rundata.RunFindings(r.data, scratchRun)
 	return findings
 }
 
