@@ -105,13 +105,13 @@ func (j Job) compile(ctx context.Context) error {
 }
 
 // sparedPasses turns off those of gcc's passes that find nothing to gain where each few instructions have an asm
-// statement or a probe between them. They would take a sixth of its time.
+// statement or a probe between them. They would take a sixth of its time. Nor need it trace tokens through the checks' macros.
 func (j Job) sparedPasses() []string {
 	if !j.Text.IsForGCC() || j.Text.Output.Probes.Map.CoverageOnly {
 		return nil
 	}
 	return strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping
-		-fno-gcse -fno-rerun-cse-after-loop`)
+		-fno-gcse -fno-rerun-cse-after-loop -ftrack-macro-expansion=0`)
 }
 
 // secondPassFlags returns the flags that still apply to text that has been preprocessed. -I reaches the assembler too.
