@@ -105,13 +105,18 @@ func (j Job) compile(ctx context.Context) error {
 }
 
 // sparedPasses turns off those of gcc's passes that find nothing to gain where each few instructions have an asm
-// statement or a probe between them. They would take a sixth of its time. Nor need it trace tokens through the checks' macros.
+// statement or a probe between them. They would take a quarter of its time. Nor need it trace tokens through the checks' macros.
 func (j Job) sparedPasses() []string {
-	if !j.Text.IsForGCC() || j.Text.Output.Probes.Map.CoverageOnly {
+	if j.Text.GCCVersion() < 9 || j.Text.Output.Probes.Map.CoverageOnly {
 		return nil
 	}
-	return strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping
-		-fno-gcse -fno-rerun-cse-after-loop -ftrack-macro-expansion=0`)
+	flags := strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping
+		-fno-gcse -fno-rerun-cse-after-loop -fno-dse -fno-tree-dse -fno-tree-dominator-opts -fno-tree-pta
+		-fno-cprop-registers -fno-tree-slsr -ftrack-macro-expansion=0`)
+	if j.Text.GCCVersion() >= 11 {
+		flags = append(flags, "-fno-ipa-modref")
+	}
+	return flags
 }
 
 // secondPassFlags returns the flags that still apply to text that has been preprocessed. -I reaches the assembler too.

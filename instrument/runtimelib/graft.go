@@ -16,7 +16,7 @@ var ErrUnusual = errors.New("the object is not plain 64-bit ELF")
 
 var order = binary.LittleEndian
 
-// llvmAddressTable is SHT_LLVM_ADDRSIG, a hint that linkers ignore once it has no link to the symbols.
+// llvmAddressTable is SHT_LLVM_ADDRSIG, which lists the symbols whose addresses matter.
 const llvmAddressTable = 0x6fff4c03
 
 type section struct {
@@ -193,7 +193,12 @@ func (r *relocatable) renumber(numbers []uint32) bool {
 		case elf.SHT_GROUP:
 			s.Info = numbers[s.Info]
 		case llvmAddressTable:
-			s.Link = 0
+			var table []byte
+			for rest := bytes.NewReader(s.content); rest.Len() > 0; {
+				number, _ := binary.ReadUvarint(rest)
+				table = binary.AppendUvarint(table, uint64(numbers[number]))
+			}
+			s.content = table
 		default:
 			return false
 		}

@@ -115,10 +115,13 @@ func (t *Text) Defines(name string) bool {
 // TakesAllocator reports whether the source is the one of its program to carry bist's allocator.
 func (t *Text) TakesAllocator() bool { return t.Defines("main") && !t.Defines("malloc") }
 
-// IsForGCC reports whether the compiler is one whose passes bist knows: gcc 9 or later, for x86-64.
-func (t *Text) IsForGCC() bool {
-	version, _ := strconv.Atoi(t.Unit.Predefined["__GNUC__"].Body) // 4 for clang
-	return version >= 9 && t.Unit.Predefined["__x86_64__"].Body != ""
+// GCCVersion returns gcc's major version on x86-64, where bist knows its passes, and otherwise 0. clang claims 4.
+func (t *Text) GCCVersion() int {
+	if t.Unit.Predefined["__x86_64__"].Body == "" {
+		return 0
+	}
+	version, _ := strconv.Atoi(t.Unit.Predefined["__GNUC__"].Body)
+	return version
 }
 
 // Warnings returns a line for each part of the project's files that stays unchecked.

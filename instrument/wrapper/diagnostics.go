@@ -34,7 +34,7 @@ func (c *call) diagnosticArguments(source preproc.Source, path string, text *tes
 	stage := []string{"-fsyntax-only"}
 	if c.wantsLateWarnings() {
 		stage = []string{"-S", "-g0", "-o", filepath.Join(c.scratch, "diagnosed.s")}
-		if text != nil && text.IsForGCC() && !warnsOfMachineCode(text) {
+		if text != nil && text.GCCVersion() >= 9 && !warnsOfMachineCode(text) {
 			stage = append(stage, "-dx") // stop at the first form of each function's machine code
 		}
 	}
