@@ -62,8 +62,12 @@ func (f *function) capturing(e *syntax.Expr, text string) string {
 	delete(f.captures, e)
 	delete(f.leapsFrom, e)
 	var c code
+	chosen := e
+	for chosen.Kind == syntax.Selected {
+		chosen = chosen.X
+	}
 	// A literal has been rewritten as a pointer.
-	isArray, pointer := e.Type.Kind == syntax.Array && e.Kind != syntax.StringConst, f.name("t")
+	isArray, pointer := e.Type.Kind == syntax.Array && chosen.Kind != syntax.StringConst, f.name("t")
 	if isArray {
 		c.add("BIST_LET ", pointer, " = &", text)
 	} else {

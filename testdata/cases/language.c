@@ -96,3 +96,10 @@ void unset_in_a_list_is_only_copied(int bad) {
         use(mixed.small + (p.x ? p.y : 0));
     }
 }
+
+// case selected_text_starts_a_sum
+void selected_text_starts_a_sum(int bad) {
+    const char *name = _Generic(bad, int: "int", default: "other") + opaque(1);
+    const char *word = __builtin_choose_expr(1, _Generic(bad, int: "nested"), 0) + opaque(2);
+    use(*name + *word);
+}
