@@ -641,3 +641,20 @@ void leap_goes_either_way(int bad) {
     for (int i = 0; i < 40; i++)
         free(blocks[i]);
 }
+
+// case fetch_fails_after_a_round_trip out-of-bounds
+static int fetch_after_trip(const char *start, int out, int back) {
+    const char *p = start + out;
+    int number;
+    p -= back;
+    if (!out)
+        return *p;
+    memcpy(&number, p, sizeof number); // <-
+    return number;
+}
+void fetch_fails_after_a_round_trip(int bad) {
+    char *p = calloc(100, 1);
+    use(fetch_after_trip(p, opaque(4000), opaque(4000)));
+    use(fetch_after_trip(p, opaque(96 + 2 * bad), opaque(0)));
+    free(p);
+}

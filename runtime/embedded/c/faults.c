@@ -76,15 +76,16 @@ static void reach_fault(const struct fault *fault) {
         stop_at_access(fault, fault->site[1] == 'w' ? "writes" : "reads", (const char *)fault->first + fault->second + 1 - size, size, object, true);
 }
 
-/* The call was not recorded, since it is made in line. */
-static void fetch_fault(const struct fault *fault) {
+/* The call was not recorded, since it is made in line. Returns whether it is a fault: a pointer that strayed may be back. */
+static bool fetch_fault(const struct fault *fault) {
     uintptr_t depth = bist_calls.depth;
     bist_site displaced = BIST_CALL_TO(fault->depth + 1);
     bist_calls.depth = fault->depth + 1;
     BIST_CALL_TO(fault->depth + 1) = fault->site;
-    bist_reading(1, (const char *)fault->first, (size_t)fault->site[1]);
+    bool falls_short = bist_reading(1, (const char *)fault->first, (size_t)fault->site[1]) < (size_t)fault->site[1];
     BIST_CALL_TO(fault->depth + 1) = displaced;
     bist_calls.depth = depth;
+    return falls_short;
 }
 
 static void variable_fault(const struct fault *fault) {
@@ -124,6 +125,7 @@ static const char *spell_number(char *text, size_t size, const struct fault *fau
 __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t second) {
     struct bist_place place;
     char number[24];
+    bool is_fault = true;
     int saved = errno;
     if (!bist_describe(site, &place))
         return 0;
@@ -179,12 +181,13 @@ __attribute__((used)) int bist_fault(bist_site site, uintptr_t first, uintptr_t 
         tell(fault, BIST_RULE_NARROWING, GOES_ON, "'%s' is %s, which does not fit in %s", fault->text, spell_number(number, sizeof number, fault), fault->detail);
         break;
     case BIST_CHECK_FETCH:
-        fetch_fault(fault);
+        is_fault = fetch_fault(fault);
         break;
     default:
         access_fault(fault);
     }
-    bist_note_told(site, first, second);
+    if (is_fault)
+        bist_note_told(site, first, second);
     errno = saved;
     return 0;
 }
