@@ -659,3 +659,24 @@ void overwritten_stores_hold_markers(int bad) {
         free(m);
     }
 }
+
+// case variables_on_a_stack_in_the_heap
+static void copy_markers_out(void) {
+    uint64_t value = (uint32_t)opaque((int)0xFBFBFBFB) * 0x100000001ULL, *copy = malloc(sizeof *copy);
+    double real;
+    memcpy(copy, &value, sizeof value);
+    memcpy(&real, &value, sizeof real);
+    use(*copy % 7 + (real < 0));
+    free(copy);
+}
+void variables_on_a_stack_in_the_heap(int bad) {
+#ifdef __x86_64__
+    char *stack = malloc(1 << 16), *top = stack + (1 << 16);
+    void (*body)(void) = copy_markers_out;
+    __asm__ volatile("xchg %%rsp,%%rbx; call *%%rax; xchg %%rsp,%%rbx" : "+b"(top), "+a"(body) :
+                     : "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "memory");
+    free(stack);
+#else
+    copy_markers_out();
+#endif
+}

@@ -104,15 +104,21 @@ BIST_LEAN BIST_INLINE bool may_cut_value(const struct bist_object *source, const
     return markers_from(last, sure) < sure;
 }
 
+/* A block may be a coroutine's stack, whose variables tell nobody of their stores. */
+BIST_LEAN BIST_INLINE bool is_quiet(const struct bist_object *source) {
+    char here;
+    return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && (uintptr_t)&here - (uintptr_t)source->start >= source->size;
+}
+
 BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size) {
-    return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && markers_from(p, size) == size && !may_cut_value(source, p + size - 1);
+    return is_quiet(source) && markers_from(p, size) == size && !may_cut_value(source, p + size - 1);
 }
 
 void bist_copied(const void *to, const void *from, bist_size size) {
     struct bist_object source, target;
     if (!size)
         return;
-    if (!bist_find_slot(from, &source) || source.slot->flags & BIST_ANY_NOISE) {
+    if (!bist_find_slot(from, &source) || !is_quiet(&source)) {
         if (size <= 256 || !bist_find_slot(to, &target) || !(target.slot->flags & BIST_NOISY))
             bist_wrote(to, size);
         return;
