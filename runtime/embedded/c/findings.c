@@ -55,6 +55,7 @@ static void append_note(struct text *plain, struct text *json, const struct bist
 static void append_callers(struct text *plain, struct text *json, bist_site site, const char *callee, uintptr_t depth) {
     struct bist_place place;
     for (int shown = 0; depth != BIST_NO_CALLERS && shown < MOST_CALLERS; shown++, callee = place.function) {
+        bool is_from_helper = bist_is_in_helper(site);
         site = bist_caller(site, &depth);
         /* A deeper recursion has overwritten the ring where a call does not lead to the function above it. */
         if (!bist_describe(site, &place) || (site[1] == BIST_TRAIT_DIRECT && strcmp(place.text, callee)))
@@ -62,6 +63,9 @@ static void append_callers(struct text *plain, struct text *json, bist_site site
         char message[160];
         snprintf(message, sizeof message, "called from %s", place.function);
         append_note(plain, json, &place, message);
+        /* Code that a helper has left for may have called it again, and so replaced the record of the first call. */
+        if (!is_from_helper && bist_is_in_helper(site))
+            return;
     }
 }
 

@@ -379,6 +379,7 @@ size_t bist_history(const struct bist_object *object, struct bist_note *notes);
 void bist_name_object(const struct bist_object *object, char *text, size_t size);
 uintptr_t bist_depth_of_call(void);
 uintptr_t bist_depth_at(bist_site site, uintptr_t deepest);
+bool bist_is_in_helper(bist_site site);
 /* The call that led to a site's function, which has the given depth. That becomes the caller's. */
 bist_site bist_caller(bist_site site, uintptr_t *depth);
 bist_site bist_likeliest_last_call(uintptr_t *depth);

@@ -79,6 +79,8 @@ uintptr_t bist_depth_at(bist_site site, uintptr_t depth) {
     return depth;
 }
 
+bool bist_is_in_helper(bist_site site) { return site_number(site, SITE_HEIGHT) != 0; }
+
 bist_site bist_caller(bist_site site, uintptr_t *depth) {
     unsigned long height = site_number(site, SITE_HEIGHT);
     if (!height)
