@@ -140,7 +140,7 @@ func (p *place) form() string {
 	case p.IsBitField() || t.Kind == syntax.Bool || t.Kind == syntax.Integer && t.Size == 1 && (oneCompare || t.Name == "char"):
 		return "BYTE"
 	case t.Kind != syntax.Integer:
-	case t.Size == 2 || t.Size == 4 && !oneCompare:
+	case t.Size == 2 || (t.Size == 4 || t.Size == 8) && !oneCompare:
 		return strconv.FormatInt(8*t.Size, 10)
 	case (t.Size == 4 || t.Size == 8) && oneCompare:
 		return strings.ToUpper(string(kindCode(t))) + strconv.FormatInt(8*t.Size, 10)

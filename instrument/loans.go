@@ -17,10 +17,17 @@ func (f *function) lending(call *syntax.Expr, u use) string {
 	var lent []*syntax.Symbol
 	fetches := f.isFetch(call)
 	for i, arg := range call.Args {
-		// A variable that is set, and is only read within its bounds, has nothing to gain from a home.
-		if name := f.Lent(arg); name != nil && (i > 0 || !fetches) && !f.isReadSafely(call, i, name) {
+		name := f.Lent(arg)
+		if name == nil || fetches && i == 0 || f.isReadSafely(call, i, name) {
+			continue
+		}
+		// The callee's own checks could not tell that a variable without a home is unset.
+		if handling := f.loans.Handling(call, i, name.Type); !handling.Confined || handling.Reads && !f.Accesses[name].Set {
 			lent = append(lent, name.Symbol)
 			f.lend(&before, &after, name)
+		} else if handling.Writes && f.companions[name.Symbol] != "" {
+			lent = append(lent, name.Symbol)
+			f.lendDirectly(&before, &after, name)
 		}
 	}
 	var text string
@@ -63,6 +70,17 @@ func (f *function) lend(before, after *code, name *syntax.Expr) {
 		home.invoke(after, "BIST_COPY", unset, f.site(checkCopy, home.trait(&proof.Access{}), name, ""))
 	}
 	after.invoke("BIST_MOVE_BACK", s.Name, f.homes[s].place)
+}
+
+// lendDirectly lets the callee write to the variable itself, which is then unset if it holds the marker.
+func (f *function) lendDirectly(before, after *code, name *syntax.Expr) {
+	s, unset := name.Symbol, f.companions[name.Symbol]
+	f.homes[s] = &home{place: f.name(s.Name + "_")}
+	before.invoke("BIST_OWN_HOME", s.Name, f.homes[s].place)
+	own := &place{Expr: name, lv: f.variable(s)}
+	f.checkStored(before, own, unset)
+	after.add(unset, " = 0")
+	own.invoke(after, "BIST_COPY", unset, f.site(checkLent, noTrait, name, ""))
 }
 
 // notingInnerMarkers tells a new home that markers within a number are real data, since the callee may take it apart.

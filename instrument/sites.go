@@ -19,6 +19,7 @@ const (
 	checkUse          check = 'u'
 	checkCopy         check = 'c'
 	checkFetch        check = 'm'
+	checkLent         check = 'k'
 	checkStored       check = 's'
 	checkNoise        check = 'S'
 	checkCopied       check = 'g'

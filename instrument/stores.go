@@ -163,9 +163,10 @@ func (f *function) checkStored(c *code, p *place, unset string) {
 		size = min(size, 8) // see marked
 	}
 	form := p.form()
-	if p.Type.IsInteger() && size <= 2 {
-		form = "STORED_" + strconv.FormatInt(8*size, 10)
-	} else if p.scrambled || form == "MEMORY" {
+	switch bits := strconv.FormatInt(8*size, 10); {
+	case p.Type.IsInteger() && size == 1, form == bits:
+		form = "STORED_" + bits
+	case form == "MEMORY":
 		form = "STORED_MEMORY"
 	}
 	c.invoke("BIST_STORED", form, p.at(), unset, f.storedSite(size))

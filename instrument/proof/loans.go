@@ -8,12 +8,14 @@ import (
 )
 
 // Loans finds the scalars that can stay in place although their address is taken. Such an address is only read
-// through on the spot, or lent to a function that does not keep it. That function gets a copy on the side stack.
+// through on the spot, or lent to a function that does not keep it. That function gets a copy on the side stack,
+// unless its Handling makes that needless.
 type Loans struct {
 	Unit *syntax.Unit
 	// Described reports a function that a template stands in for.
 	Described func(name string) bool
 	keeps     map[*syntax.Symbol]bool // by parameter
+	handlings map[*syntax.Symbol]Handling
 }
 
 // ancestor is an expression or a statement on the way down to a name.
@@ -86,10 +88,12 @@ func (l *Loans) leavesInPlace(s *syntax.Symbol, path []ancestor) bool {
 			!slices.Contains([]syntax.ExprKind{syntax.Address, syntax.Assign, syntax.IncDec, syntax.Selected, syntax.Other}, above.Kind)
 		return isRead && user.Type.IsScalar() && user.Type.Size <= s.Type.Size && startsSet(s)
 	case user.Kind == syntax.Call:
-		if _, returned := l.passes(user, slices.Index(user.Args, path[at+1].expr)); returned && !discards(path[at-1].expr, user) {
+		argument := slices.Index(user.Args, path[at+1].expr)
+		if _, returned := l.passes(user, argument); returned && !discards(path[at-1].expr, user) {
 			return false // the copy ends with the call
 		}
-		return !l.isKept(path[:at+2]) && isAlone(s, path[:at+2]) && !repeats(s, path[:at+1])
+		handling := l.Handling(user, argument, s.Type)
+		return !l.isKept(path[:at+2]) && isAlone(s, path[:at+2]) && (handling.Confined && !handling.Reads || !repeats(s, path[:at+1]))
 	}
 	return false
 }

@@ -680,3 +680,28 @@ void variables_on_a_stack_in_the_heap(int bad) {
     copy_markers_out();
 #endif
 }
+
+// case result_parameters_hold_markers
+static void set_word(uint32_t *to, uint32_t value) { *to = value; }
+static void set_constant(uint64_t *to) { *to = 0xFBFBFBFBFBFBFBFBu; }
+static void set_if(uint32_t *to, int wanted) { if (wanted) *to = 1; }
+static void raise_count(uint32_t *counter) { ++*counter; }
+static __attribute__((noinline)) void result_markers_at(int depth, int way) {
+    uint32_t marker = (uint32_t)opaque((int)0xFBFBFBFB), word, kept = marker, counter = marker - 1;
+    uint64_t wide;
+    if (depth) { /* each way has addresses of its own */
+        result_markers_at(depth - 1, way);
+        keep(NULL);
+        return;
+    }
+    switch (way) {
+    case 0: set_word(&word, marker), use(word % 7); break;
+    case 1: set_constant(&wide), use((long)(wide % 7)); break;
+    case 2: set_if(&kept, opaque(0)), use(kept % 7); break;
+    case 3: raise_count(&counter), use(counter % 7); break;
+    }
+}
+void result_parameters_hold_markers(int bad) {
+    for (int way = 0; way < 4; way++)
+        result_markers_at(way, way);
+}

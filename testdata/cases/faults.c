@@ -658,3 +658,70 @@ void fetch_fails_after_a_round_trip(int bad) {
     use(fetch_after_trip(p, opaque(96 + 2 * bad), opaque(0)));
     free(p);
 }
+
+// case result_parameter_is_left_unset uninitialized
+static int halve(int n, long *half) {
+    if (n % 2 || !half)
+        return 0;
+    *half = n / 2;
+    return 1;
+}
+static int halve_again(int n, long *half) { return halve(n, half); }
+void result_parameter_is_left_unset(int bad) {
+    for (int i = 0; i < 3; i++) {
+        long half;
+        halve_again(opaque(4 + (bad && i == 2)), &half);
+        use(half); // <-
+    }
+}
+
+// case result_parameter_takes_an_unset_value uninitialized
+static void take_first(const float *from, float *to) { *to = *from; }
+void result_parameter_takes_an_unset_value(int bad) {
+    float *p = bad ? malloc(sizeof *p) : calloc(1, sizeof *p), first = 1;
+    take_first(p, &first);
+    use(first > 0); // <-
+    free(p);
+}
+
+// case parameter_adds_to_an_unset_value uninitialized
+static void add_to(int *sum, int n) {
+    *sum += n; // <-
+}
+void parameter_adds_to_an_unset_value(int bad) {
+    int sum;
+    if (!bad)
+        sum = 0;
+    add_to(&sum, 1);
+    keep(NULL);
+}
+
+// case parameter_is_wider_than_its_variable out-of-bounds
+static void set_wide(long long *p) {
+    *p = 1; // <-
+}
+void parameter_is_wider_than_its_variable(int bad) {
+    long long wide;
+    int narrow;
+    if (bad)
+        set_wide((long long *)&narrow);
+    set_wide(&wide);
+    use(wide);
+}
+
+// case one_of_many_locals_has_ended use-after-scope
+// says 'q3'
+#define FOUR_LOCALS(x) int x##0[2] = {0}, x##1[40]; const short x##2[1] = {1}, x##3[3] = {2}; keep(x##0), keep(x##2), keep(x##3); if (opaque(0)) keep(x##1);
+void one_of_many_locals_has_ended(int bad) {
+    const short *last = NULL;
+    for (int i = 0; i < 3; i++) {
+        FOUR_LOCALS(m) FOUR_LOCALS(n) FOUR_LOCALS(o)
+        if (i == 1)
+            continue;
+        FOUR_LOCALS(p) FOUR_LOCALS(q)
+        last = q3;
+        use(*last);
+    }
+    if (bad)
+        use(*last); // <-
+}

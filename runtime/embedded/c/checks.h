@@ -125,6 +125,7 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
 
 /* A handle has the cleanup of its size: LOCAL, or SMALL for one of 1 to BIST_SMALL_LOCAL bytes. */
 #define BIST_HANDLE(size, handle) handle[BIST_WORDS_##size] __attribute__((cleanup(bist_leave_##size)))
+#define BIST_HANDLES(count, row) row[count + 1][BIST_WORDS_LOCAL] __attribute__((cleanup(bist_leave_row))) = {{(void *)count}}
 #define BIST_WORDS_SMALL 2
 #define BIST_WORDS_LOCAL 3
 #define BIST_WORDS_CHAIN 3
@@ -149,6 +150,8 @@ BIST_HELPER void bist_leave_SMALL(const volatile void *bist_handle) {
 /* Enters on first use. The compiler takes bist_enter's result for the only pointer to the object, so it is not used
  * beside the handle. */
 #define BIST_ENTERED(size, x, handle, site) (handle[0] || BIST_ENTER(size, x, handle, site), handle[0])
+/* A stub moves the stack pointer, so no check may find the variable by that. */
+#define BIST_OWN_HOME(x, place) void *place = &x; __asm__("" : "+r"(place))
 #define BIST_MOVE(x, place) __builtin_memcpy((void *)place, (const void *)&x, sizeof x)
 #define BIST_MOVE_BACK(x, place) __builtin_memcpy((void *)&x, place, sizeof x)
 

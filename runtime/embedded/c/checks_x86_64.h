@@ -143,16 +143,22 @@
 #define BIST_SIFT_POINTER BIST_SIFT_U64
 #define BIST_TEST_16 "lea 0x600(%q[v]),%%r11d;test $0xFE00,%%r11d;je"
 #define BIST_TEST_32 "lea 0x6000000(%q[v]),%%r11d;test $0xFE000000,%%r11d;je"
+#define BIST_TEST_64 "mov %[v],%%r11;shr $57,%%r11;cmp $0x7D,%%r11d;je"
 #define BIST_TEST_MEMORY "movzbl %[v],%%r11d;or $1,%%r11d;cmp $0xFB,%%r11d;je"
 /* A store need only look for the one marker. */
 #define BIST_TEST_STORED_8 "cmp $0xFB,%b[v];je"
 #define BIST_TEST_STORED_16 "lea 0x500(%q[v]),%%r11d;test $0xFF00,%%r11d;je"
+#define BIST_TEST_STORED_32 "lea 0x5000000(%q[v]),%%r11d;test $0xFF000000,%%r11d;je"
+#define BIST_TEST_STORED_64 "mov %[v],%%r11;shr $56,%%r11;cmp $0xFB,%%r11d;je"
 #define BIST_TEST_STORED_MEMORY "cmpb $0xFB,%[v];je"
 #define BIST_SIFT_STORED_MEMORY
 #define BIST_SIFT_STORED_8
 #define BIST_SIFT_STORED_16
+#define BIST_SIFT_STORED_32
+#define BIST_SIFT_STORED_64
 #define BIST_SIFT_16
 #define BIST_SIFT_32
+#define BIST_SIFT_64
 #define BIST_SIFT_MEMORY
 /* A narrow value that was loaded is about to be widened anyway, and `widen` is then a plus sign. */
 #define BIST_NEEDS_BYTE(widen, lv) [v] "r"(widen lv)
@@ -165,6 +171,9 @@
 #define BIST_NEEDS_STORED_8 BIST_NEEDS_U32
 #define BIST_NEEDS_STORED_16 BIST_NEEDS_16
 #define BIST_NEEDS_32 BIST_NEEDS_16
+#define BIST_NEEDS_64 BIST_NEEDS_16
+#define BIST_NEEDS_STORED_32 BIST_NEEDS_16
+#define BIST_NEEDS_STORED_64 BIST_NEEDS_16
 #define BIST_NEEDS_MEMORY(widen, lv) [v] "m"(BIST_LAST(lv)) : "r11"
 #define BIST_NEEDS_STORED_MEMORY(widen, lv) [v] "m"(BIST_LAST(lv))
 #define BIST_LOOK(form, at, site, more) BIST_COLD(BIST_TEST_##form, BIST_SIFT_##form BIST_STUB_AT(at, site) more)

@@ -328,6 +328,7 @@ enum bist_check {
     BIST_CHECK_USE = 'u',      /* address, size: the last byte is either marker */
     BIST_CHECK_COPY = 'c',     /* the same; the result says whether the value is unset */
     BIST_CHECK_FETCH = 'm',    /* the same, for a call that copies into a variable; the trait is the size, and a size of 0 a sure fault */
+    BIST_CHECK_LENT = 'k',     /* the same as a copy, of a variable that a callee may have set, and that is not in the table */
     BIST_CHECK_STORED = 's',   /* address, whether the value is a copy of an unset one; the trait is its size */
     BIST_CHECK_NOISE = 'S',    /* address: what was stored may hold markers, and cannot be read back */
     BIST_CHECK_COPIED = 'g',   /* address, origin: so does a part of a small aggregate, whose size is the trait */

@@ -66,6 +66,7 @@ int bist_slow_path(const char *site, bist_word first, bist_word second) __attrib
 void *bist_enter(struct bist_calls *calls, void *handle, __SIZE_TYPE__ size, const char *site, __SIZE_TYPE__ alignment) __attribute__((malloc, returns_nonnull));
 void *bist_enter_small(struct bist_calls *calls, void *handle, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
 void bist_leave(const volatile void *handle);
+void bist_leave_row(const volatile void *row); /* of handles, the first of which only counts the rest */
 void *bist_alloca(void *chain, __SIZE_TYPE__ size, const char *site) __attribute__((malloc, returns_nonnull));
 void bist_leave_chain(void *chain);
 

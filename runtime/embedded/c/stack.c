@@ -213,6 +213,13 @@ void bist_leave(const volatile void *held) {
         bist_retire_large(bist_span_at(handle[0]));
 }
 
+void bist_leave_row(const volatile void *row) {
+    char *const(*handles)[3] = (char *const(*)[3])row;
+    for (uintptr_t i = (uintptr_t)handles[0][0]; i; i--)
+        if (handles[i][0])
+            bist_leave(handles[i]);
+}
+
 /* A function's blocks from alloca hang on a chain of links, which are locals themselves. */
 struct link {
     char *block[3], *older[3];

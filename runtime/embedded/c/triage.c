@@ -131,11 +131,30 @@ BIST_LEAN BIST_INLINE enum verdict triage_fetch(const char *p, size_t size) {
     return bist_room_in(&object, p) < size ? outside(&object) : bist_copies_unset(&object, p, size) ? VERDICT_YES : VERDICT_NO;
 }
 
+/* This stands in for the flag BIST_NOISY where there is no slot, by a hash of the address. */
+static bool noisy_places[1024];
+
+BIST_LEAN BIST_INLINE bool *noise_at(const void *p) { return &noisy_places[(uintptr_t)p / 4 % sizeof noisy_places]; }
+
 /* A size of 0 is a few bits. Only those, or a wide value that ends in a single marker, are sure to make no word of them. */
 BIST_LEAN BIST_INLINE void note_store(const unsigned char *p, size_t size) {
     struct bist_object object;
-    if (p[size ? size - 1 : 0] == BIST_UNSET_BYTE && bist_find_slot(p, &object))
-        bist_flag(object.slot, size && (size < 4 || p[size - 2] == BIST_UNSET_BYTE) ? BIST_NOISY : BIST_NOISY_BYTES);
+    if (p[size ? size - 1 : 0] != BIST_UNSET_BYTE)
+        return;
+    bool may_make_word = size && (size < 4 || p[size - 2] == BIST_UNSET_BYTE);
+    if (bist_find_slot(p, &object))
+        bist_flag(object.slot, may_make_word ? BIST_NOISY : BIST_NOISY_BYTES);
+    else if (may_make_word && size >= 4)
+        *noise_at(p) = true;
+}
+
+/* The variable has a slot if a coroutine's stack is a block. */
+BIST_LEAN BIST_INLINE bool is_left_unset(const unsigned char *p, size_t size) {
+    struct bist_object object;
+    for (size_t i = 0; i < size; i++)
+        if (p[i] != BIST_UNSET_BYTE)
+            return false;
+    return bist_find_slot(p, &object) ? !(object.slot->flags & BIST_NOISY) : !*noise_at(p);
 }
 
 BIST_LEAN BIST_INLINE enum verdict judge(bist_site site, uintptr_t first, uintptr_t second) {
@@ -148,6 +167,8 @@ BIST_LEAN BIST_INLINE enum verdict judge(bist_site site, uintptr_t first, uintpt
         return triage_access(site, (const char *)first, second);
     case BIST_CHECK_FETCH:
         return second ? triage_fetch((const char *)first, (size_t)site[1]) : VERDICT_FAULT;
+    case BIST_CHECK_LENT:
+        return is_left_unset((const unsigned char *)first, second) ? VERDICT_YES : VERDICT_NO;
     case BIST_CHECK_REACH:
         if (!bist_span_at((const char *)first))
             bist_note_reached(site); /* the pointer may be wild */
@@ -165,6 +186,8 @@ BIST_LEAN BIST_INLINE enum verdict judge(bist_site site, uintptr_t first, uintpt
     case BIST_CHECK_NOISE:
         if (bist_find_slot((const char *)first, &object))
             bist_flag(object.slot, BIST_NOISY);
+        else
+            *noise_at((const char *)first) = true;
         return VERDICT_NO;
     case BIST_CHECK_COPIED:
         bist_note_copy((const char *)first, (unsigned char)site[1], second);

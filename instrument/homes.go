@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 
 	"bist/instrument/proof"
@@ -21,7 +22,13 @@ type home struct {
 	// lasting marks a home that is lazy and lasts until the function returns, because jumps would
 	// get past its declaration or its end.
 	lasting bool
+	// row declares the handles that share one cleanup, in the first of their homes. inRow marks them all.
+	row   string
+	inRow bool
 }
+
+// longestNest is the most cleanups that a scope gets. gcc walks them all at each jump.
+const longestNest = 16
 
 // jump is a transfer of control between two tokens.
 type jump struct{ from, to int }
@@ -46,6 +53,7 @@ func (f *function) chooseHomes() (placement proof.Placement) {
 		if scope.Kind != syntax.Block {
 			items = []*syntax.Stmt{scope.Init}
 		}
+		var passing []*syntax.Symbol
 		for _, item := range items {
 			for i := 0; item != nil && i < len(item.Declarators); i++ {
 				if d := item.Declarators[i]; !canAppend(item, d, scope.Kind == syntax.For) {
@@ -54,8 +62,14 @@ func (f *function) chooseHomes() (placement proof.Placement) {
 				} else if moves(d.Symbol) {
 					known, wild := jumps()
 					f.chooseHome(d, scope, used, known, wild)
+					if h := f.homes[d.Symbol]; h != nil && !h.lasting {
+						passing = append(passing, d.Symbol)
+					}
 				}
 			}
+		}
+		if len(passing) > longestNest {
+			f.putInRow(passing)
 		}
 		return true
 	}}.WalkStmt(f.Body)
@@ -138,87 +152,22 @@ func (f *function) settle(s *syntax.Symbol, lasting, lazy bool) {
 	if f.homes[s] = h; lasting {
 		f.prologue.add("void *", invocation("BIST_HANDLE", h.size, h.handle), " = {0}")
 	}
-	if lazy {
+	f.placeLazily(s)
+}
+
+func (f *function) placeLazily(s *syntax.Symbol) {
+	if h := f.homes[s]; h.lazy {
 		h.place = invocation("BIST_ENTERED", h.size, s.Name, h.handle, f.declarationSite(s, f.Function))
 	}
 }
 
-// variable returns the lvalue that a name stands for.
-func (f *function) variable(s *syntax.Symbol) string {
-	if h := f.homes[s]; h != nil {
-		return invocation("BIST_AT", s.Name, h.place)
+// putInRow gives the homes of one scope a single cleanup. No jump passes the first of them, or it would be lasting.
+func (f *function) putInRow(variables []*syntax.Symbol) {
+	row := f.name("h")
+	f.homes[variables[0]].row = "*" + invocation("BIST_HANDLES", strconv.Itoa(len(variables)), row)
+	for i, s := range variables {
+		h := f.homes[s]
+		h.handle, h.size, h.inRow = row+"["+strconv.Itoa(i+1)+"]", "LOCAL", true
+		f.placeLazily(s)
 	}
-	return f.static(s)
-}
-
-func (r *rewriter) declarationSite(s *syntax.Symbol, f *syntax.Function) string {
-	trait, element := byte(noTrait), s.Type.Innermost()
-	if element.IsScalar() {
-		trait = traitPlain
-	}
-	return r.sites.add(site{check: noCheck, trait: trait, token: s.Token, function: f, text: s.Name})
-}
-
-// entering returns the declarators that give a variable its home, without their type.
-func (f *function) entering(s *syntax.Symbol) string {
-	h := f.homes[s]
-	handle := "*" + invocation("BIST_HANDLE", h.size, h.handle)
-	switch {
-	case h.lasting:
-		return ""
-	case h.lazy:
-		return handle + " = {0}"
-	}
-	return handle + ", *" + h.place + " = " + invocation("BIST_ENTER", h.size, s.Name, h.handle, f.declarationSite(s, f.Function))
-}
-
-// moving returns the statements that take a variable's first value to its home.
-func (f *function) moving(s *syntax.Symbol, init *syntax.Expr, origin string) string {
-	var c code
-	c.invoke("BIST_MOVE", s.Name, f.homes[s].place)
-	lv := f.variable(s)
-	switch t := s.Type; {
-	case init != nil && isQuietConstant(init), t.Kind == syntax.Pointer, t.Kind == syntax.Bool:
-	case t.IsScalar() && !t.Volatile && !t.Atomic:
-		f.checkStored(&c, &place{Expr: &syntax.Expr{Type: t}, lv: lv}, origin)
-	case t.IsScalar():
-		c.invoke("bist_stored", "&"+lv, "sizeof "+lv, "0")
-	default:
-		f.afterRecordStore(&c, lv, t, origin, s.Token)
-	}
-	return c.String()
-}
-
-// isQuietConstant reports an initializer of small constants and plain text, which holds no marker.
-func isQuietConstant(init *syntax.Expr) bool {
-	return !init.Contains(func(e *syntax.Expr) bool {
-		switch {
-		case e.Kind == syntax.StringConst:
-			return e.Type.Elem.Size != 1 || slices.Contains([]byte(e.Text), unsetByte)
-		case e.IsConst:
-			return e.Value < 0 || e.Value >= unsetByte || e.Slot != nil && e.Slot.Kind == syntax.Float && e.Value != 0
-		}
-		return e.Kind != syntax.InitList
-	})
-}
-
-// moveIn returns the statements that move a parameter.
-func (f *function) moveIn(param *syntax.Symbol, origin string) string {
-	return "void " + f.entering(param) + "; " + f.moving(param, nil, origin)
-}
-
-// kept moves a compound literal or a temporary, given by its address, to the side stack. Its own storage would end
-// with any statement expression around it.
-func (f *function) kept(e *syntax.Expr, address string) string {
-	if f.bare {
-		return f.keptInFrame(e, address)
-	}
-	var c code
-	handle, pointer := f.name("h"), f.name("t")
-	f.prologue.add("void *BIST_HANDLE(LOCAL, ", handle, ") = {0}")
-	object := "*" + pointer
-	c.add("__auto_type ", pointer, " = ", address)
-	c.invoke("BIST_MOVE", object, invocation("BIST_ENTERED", "LOCAL", object, handle, f.site(noCheck, noTrait, e, "")))
-	c.invoke("bist_stored", handle+"[0]", "sizeof "+object, "0")
-	return "(*" + c.yield("(__typeof__("+pointer+"))"+handle+"[0]") + ")"
 }
