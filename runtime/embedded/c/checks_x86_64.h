@@ -79,8 +79,8 @@
 #define BIST_LEAP(p, from, stray, way, site)                                                                                     \
     BIST_ASM("cmp %c[row](%[t],%[x],4),%k[n];"                                                                                   \
              BIST_COLD("ja", "not %[n];cmp %c[other](%[t],%[x],4),%k[n];not %[n];jb .Lback%=;"                                   \
-                       BIST_STUB_TO("bist_trap_reach", "mov %[a]", "%q[b]", site) "jnc .Lback%=;test %[s],%[s];cmovz %[a],%[s];") \
-             : [s] "+&r"(stray)                                                                                                  \
+                       BIST_STUB_TO("bist_trap_reach", "mov %[a]", "%q[b]", site) "jnc .Lback%=;cmpq $0,%[s];jne .Lback%=;mov %[a],%[s];") \
+             : [s] "+&rm"(stray)                                                                                                 \
              : [a] "r"(from), [b] "r"((bist_word)p - from), [n] "r"(BIST_LENGTH_##way(p, from)), [t] "r"(bist_ahead),            \
                [x] "r"(BIST_REACH_OF(from)), [row] "i"(BIST_ROW_##way * sizeof *bist_ahead),                                     \
                [other] "i"((BIST_SCALES - BIST_ROW_##way) * sizeof *bist_ahead))
