@@ -108,7 +108,7 @@ func (r *rewriter) chooseCarriers() {
 				switch {
 				case e.Kind == syntax.Assign && e.X.Kind == syntax.Name && e.Type.Kind == syntax.Pointer && e.Op == "=":
 					flows = append(flows, pointerFlow{from: r.sourceOf(e.Y, e.Type), to: e.X.Symbol})
-				case e.Kind == syntax.Call && !r.studied[f].isFetch(e):
+				case e.Kind == syntax.Call:
 					flows = r.flowsOfCall(e, flows, wanted)
 				}
 				return true

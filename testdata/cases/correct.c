@@ -705,3 +705,15 @@ void result_parameters_hold_markers(int bad) {
     for (int way = 0; way < 4; way++)
         result_markers_at(way, way);
 }
+
+// case fetched_half_of_a_wide_value
+void fetched_half_of_a_wide_value(int bad) {
+    for (int shift = 0; shift <= 32; shift += 32) {
+        uint64_t *p = malloc(2 * sizeof *p);
+        uint32_t first, second;
+        *p = (uint64_t)(uint32_t)opaque((int)0xFBFBFBFB) << shift;
+        memcpy(&first, p, sizeof first), memcpy(&second, (char *)p + 4, sizeof second);
+        use((first ^ second) % 7);
+        free(p);
+    }
+}

@@ -725,3 +725,14 @@ void one_of_many_locals_has_ended(int bad) {
     if (bad)
         use(*last); // <-
 }
+
+// case fetched_word_is_unset_among_set_ones uninitialized
+void fetched_word_is_unset_among_set_ones(int bad) {
+    int *p = malloc(4 * sizeof *p), number;
+    p[0] = p[2] = p[3] = 1;
+    if (!bad)
+        p[1] = 1;
+    memcpy(&number, p + 1, sizeof number);
+    use(number); // <-
+    free(p);
+}

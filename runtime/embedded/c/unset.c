@@ -110,8 +110,10 @@ BIST_LEAN BIST_INLINE bool is_quiet(const struct bist_object *source) {
     return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && (uintptr_t)&here - (uintptr_t)source->start >= source->size;
 }
 
+/* No wider value goes on past a multiple of 8, so a store would have told of a real word that ends there. */
 BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size) {
-    return is_quiet(source) && markers_from(p, size) == size && !may_cut_value(source, p + size - 1);
+    bool ends_value = size >= 4 && (uintptr_t)(p + size) % 8 == 0;
+    return is_quiet(source) && markers_from(p, size) == size && (ends_value || !may_cut_value(source, p + size - 1));
 }
 
 void bist_copied(const void *to, const void *from, bist_size size) {
