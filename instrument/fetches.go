@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"bist/instrument/proof"
-	"bist/internal/finding"
 	"bist/preproc/syntax"
 )
 
@@ -34,19 +33,22 @@ func (f *function) isReadSafely(call *syntax.Expr, argument int, name *syntax.Ex
 
 // fetch checks such a call as a load. A fault is still the template's to report.
 //
-//	memcpy(&x, p, 4)        ({ BIST_LET t = p; BIST_NULL(t, 40); BIST_FETCH(t, 4, x_unset, 61);
+//	memcpy(&x, p, 4)        ({ BIST_LET t = p; BIST_FETCH_NULL(t, 40); BIST_FETCH(t, 4, x_unset, 61);
 //	                           __builtin_memcpy(&x, t, 4); })
 func (f *function) fetch(call *syntax.Expr) string {
 	var c code
 	entry, _ := f.template(call)
 	target, from, size := f.Lent(call.Args[0]), call.Args[1], strconv.FormatInt(call.Args[2].Value, 10)
-	site := f.sites.add(site{check: checkFetch, trait: byte(target.Type.Size), token: call.At, function: f.Function, text: entry.Name, args: call.Args})
+	described := site{check: checkFetch, trait: byte(target.Type.Size), token: call.At, function: f.Function, text: entry.Name, args: call.Args}
+	site := f.sites.add(described)
 	pointer := f.name("t")
 	passed, passes := f.boundsOfArgument(&callPlan{Expr: call, callee: call.Callee(), entry: entry, site: site}, 1)
 	leap, stray := f.strayOfArgument(from, pointer)
 	c.add("register const volatile void *", pointer, " = (", f.value(from), ")")
-	if mayBeNull(from) && f.enabled(finding.NullDereference, call) {
-		c.invoke("BIST_NULL", pointer, f.site(checkNull, noTrait, call, f.Spelling(from.Span)))
+	if mayBeNull(from) {
+		stops := described
+		stops.detail = "null" // a site of its own, which no fault that was survived can silence
+		c.invoke("BIST_FETCH_NULL", pointer, f.sites.add(stops))
 	}
 	if passes {
 		c.invoke("BIST_FETCH_WITHIN", pointer, size, passed.start, passed.size, site)

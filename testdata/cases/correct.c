@@ -661,9 +661,11 @@ void overwritten_stores_hold_markers(int bad) {
 }
 
 // case variables_on_a_stack_in_the_heap
+static void add_to_word(uint64_t *word) { *word += opaque(0); }
 static void copy_markers_out(void) {
     uint64_t value = (uint32_t)opaque((int)0xFBFBFBFB) * 0x100000001ULL, *copy = malloc(sizeof *copy);
     double real;
+    add_to_word(&value);
     memcpy(copy, &value, sizeof value);
     memcpy(&real, &value, sizeof real);
     use(*copy % 7 + (real < 0));

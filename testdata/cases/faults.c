@@ -553,8 +553,8 @@ void fetch_from_another_block(int bad) {
 // case fetch_through_null null-dereference
 void fetch_through_null(int bad) {
     short value;
-    const char *p = opaque(bad) ? NULL : "ab";
-    memcpy(&value, p, sizeof value); // <-
+    const char *p = opaque(bad) ? NULL : "abc";
+    memcpy(&value, p + 2, sizeof value); // <-
     use(value);
 }
 

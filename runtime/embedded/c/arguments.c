@@ -3,8 +3,6 @@
 
 #include "objects.h"
 
-#define NULL_PAGE_BYTES 4096
-
 /* What is known of where a pointer argument leads. */
 struct extent {
     size_t room;
@@ -24,7 +22,7 @@ static struct extent within_origin(struct extent extent, const char *p, const ch
 
 static __attribute__((noinline)) struct extent extent_of(int argument, const void *p) {
     struct extent extent = {.room = BIST_UNBOUNDED};
-    if (BIST_UNLIKELY((uintptr_t)p < NULL_PAGE_BYTES))
+    if (BIST_UNLIKELY((uintptr_t)p < BIST_NULL_PAGE))
         extent.room = 0;
     else if ((extent.known = bist_find(p, &extent.object)))
         extent.room = bist_room_in(&extent.object, p);
@@ -45,7 +43,7 @@ static __attribute__((noinline)) struct extent extent_of(int argument, const voi
 BIST_INLINE size_t room_of(int argument, const void *p) {
     struct bist_object object = {0};
     const struct bist_bounds *passed = &bist_calls.bounds[(unsigned)argument % BIST_PASSED];
-    if (BIST_UNLIKELY((uintptr_t)p < NULL_PAGE_BYTES))
+    if (BIST_UNLIKELY((uintptr_t)p < BIST_NULL_PAGE))
         return 0;
     bool known = bist_find(p, &object);
     size_t room = known ? bist_room_in(&object, p) : BIST_UNBOUNDED;
@@ -70,7 +68,7 @@ static __attribute__((cold, noinline)) size_t refuse(int argument, const void *p
     bist_site site = bist_current_call();
     const char *text = bist_argument_text(argument);
     bool enforced = site && !bist_rule_is_off(site, BIST_RULE_OUT_OF_BOUNDS);
-    if ((uintptr_t)p < NULL_PAGE_BYTES) {
+    if ((uintptr_t)p < BIST_NULL_PAGE) {
         bist_report(BIST_RULE_NULL_DEREFERENCE, site, NULL, "%s %s through '%s', which is null", callee_name(), verb, text);
         bist_stop();
     }

@@ -116,6 +116,8 @@ extern const bist_word bist_read_only_limit __attribute__((visibility("hidden"))
     BIST_GUARDED(AT(BIST_BYTE(p, 0)), site); \
     unset = 0;                               \
     BIST_COPY(MEMORY, AT((*(const char (*)[size])p)), unset, site)
+/* An offset may have been added to a null pointer. */
+#define BIST_FETCH_NULL(p, site) BIST_STOP_IF((bist_word)p < BIST_NULL_PAGE, site, p, 0)
 #define BIST_FETCH_FAILS_IF(condition, p, start, size, site) \
     if (BIST_RARELY(condition)) { BIST_PASS_BOUNDS(1, p, start, size, site); __asm__ __volatile__("" : : : "memory"); BIST_TRAP(site, p, 0); }
 #define BIST_FETCH_WITHIN(p, n, start, size, site) BIST_FETCH_FAILS_IF(size < n || (bist_word)p - start > size - n, p, start, size, site)

@@ -2,6 +2,7 @@
 #define BIST_GUARD_BYTE 0xFA /* fills guard zones, and freed or dead memory */
 #define BIST_UNSET_BYTE 0xFB /* fills fresh memory */
 #define BIST_BOX_GUARD 32    /* the guard on each side of a global or a literal */
+#define BIST_NULL_PAGE 4096  /* an address below this comes from a null pointer */
 
 typedef __UINTPTR_TYPE__ bist_word;
 

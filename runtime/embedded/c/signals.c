@@ -6,7 +6,6 @@
 #include "objects.h"
 
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
-#define NULL_PAGE 4096
 
 static void report_signal(int number, const siginfo_t *info, bist_site site, uintptr_t depth, const char *where) {
     const char *address = info->si_addr;
@@ -20,7 +19,7 @@ static void report_signal(int number, const siginfo_t *info, bist_site site, uin
     enum bist_rule rule = BIST_RULE_OUT_OF_BOUNDS;
     if (number == SIGFPE)
         rule = BIST_RULE_DIVIDE_BY_ZERO;
-    else if ((uintptr_t)address < NULL_PAGE && info->si_code != SI_KERNEL)
+    else if ((uintptr_t)address < BIST_NULL_PAGE && info->si_code != SI_KERNEL)
         rule = BIST_RULE_NULL_DEREFERENCE;
     else if (number == SIGSEGV && info->si_code == SEGV_ACCERR && bist_is_loaded(address))
         rule = BIST_RULE_LITERAL_WRITE;

@@ -43,13 +43,19 @@ BIST_LEAN void bist_note_near_miss(bist_site site) {
         noisy_sites[hash / 8] |= (unsigned char)(1 << hash % 8);
 }
 
+/* A block may be a coroutine's stack, whose variables tell nobody of their stores. */
+BIST_LEAN BIST_INLINE bool is_running_stack(const struct bist_object *object) {
+    char here;
+    return (uintptr_t)&here - (uintptr_t)object->start < object->size;
+}
+
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site) {
     int trait = site ? site[1] : BIST_READS_PUNNED;
     if (markers_from(p, size) < size) {
         bist_note_near_miss(site);
         return false;
     }
-    if (!object->slot || object->slot->flags & BIST_NOISY)
+    if (!object->slot || object->slot->flags & BIST_NOISY || is_running_stack(object))
         return false;
     unsigned flags = object->slot->flags;
     bool alone = !is_noisy(site) && !((uintptr_t)p & (size < 4 ? size - 1 : 3));
@@ -104,10 +110,8 @@ BIST_LEAN BIST_INLINE bool may_cut_value(const struct bist_object *source, const
     return markers_from(last, sure) < sure;
 }
 
-/* A block may be a coroutine's stack, whose variables tell nobody of their stores. */
 BIST_LEAN BIST_INLINE bool is_quiet(const struct bist_object *source) {
-    char here;
-    return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && (uintptr_t)&here - (uintptr_t)source->start >= source->size;
+    return source->slot && !(source->slot->flags & BIST_ANY_NOISE) && !is_running_stack(source);
 }
 
 /* No wider value goes on past a multiple of 8, so a store would have told of a real word that ends there. */
