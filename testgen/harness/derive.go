@@ -23,7 +23,9 @@ var (
 	codeName   = regexp.MustCompile(`(?i)^(err(or)?_?(no|num|code)?|status|code|op|token|cookie|handle)$`)
 	sizeType   = regexp.MustCompile(`(size|len|off(set|32|64)?)_t$`)
 	endName    = regexp.MustCompile(`(?i)(^|_|^p)(end|lim(it)?|stop|last)(_?p(tr)?)?$|(?-i:[a-z]End)$`)
-	backLink   = regexp.MustCompile(`(?i)prev|parent|back|tail|last|owner`)
+	// lockType matches those that are free when zeroed, and that a call may wait on for ever when they are not.
+	lockType = regexp.MustCompile(`^(pthread_(mutex|rwlock|cond)|mtx|cnd)_t$`)
+	backLink = regexp.MustCompile(`(?i)prev|parent|back|tail|last|owner`)
 )
 
 // slot is a parameter or a member, with all that is known of it.
@@ -354,21 +356,20 @@ func (h *Harness) record(t *syntax.Type, depth int) *Shape {
 	}
 	shape := h.add(&Shape{Kind: Record, Type: t})
 	h.records[t.Record] = shape
-	var slots []slot
-	for _, field := range t.Record.Fields {
-		if field.Name != "" && field.Offset != syntax.Unknown && len(slots) < mostMembers {
-			slots = append(slots, slot{name: field.Name, typ: field.Type, use: h.member(t, field.Name), field: field})
-		}
+	if lockType.MatchString(t.Typedef) {
+		return shape
 	}
-	if t.Kind == syntax.Union && len(slots) > 0 {
-		slots = []slot{slices.MaxFunc(slots, func(a, b slot) int { return cmp.Compare(unionRank(a), unionRank(b)) })}
+	fields, hidesPointer := filledFields(t, 0)
+	var slots []slot
+	for _, field := range fields[:min(len(fields), mostMembers)] {
+		slots = append(slots, slot{name: field.Name, typ: field.Type, use: h.member(t, field.Name), field: field})
 	}
 	shapes := h.shapesOf(slots, depth)
 	isPlainChain := !slices.ContainsFunc(slots, func(s slot) bool { return backLink.MatchString(s.name) }) && slices.ContainsFunc(slots, func(s slot) bool { return pointsTo(s.typ, t) })
 	for i, member := range shapes {
 		if member == nil {
 			// A placeholder keeps the places that lengths go by.
-			member = h.add(&Shape{Kind: Choice, Type: h.Home.Target.VoidPointer, Flags: Nullable})
+			member = h.placeholder()
 		}
 		if h.assigned[recordKey(t)+"."+slots[i].name] && !isPlainChain && member.Kind != Length || member.Kind == Choice && len(member.Choices) > 0 && member.Choices[0].Stub != nil {
 			owned := *member
@@ -377,11 +378,49 @@ func (h *Harness) record(t *syntax.Type, depth int) *Shape {
 		}
 		shape.Members = append(shape.Members, Member{slots[i].name, member, slots[i].field})
 	}
+	if hidesPointer {
+		shape.Members = append(shape.Members, Member{Shape: h.placeholder()})
+	}
 	return shape
 }
 
+// placeholder stands for a member that a test leaves as it is. It is always null, so the engine doubts a bad address.
+func (h *Harness) placeholder() *Shape {
+	return h.add(&Shape{Kind: Choice, Type: h.Home.Target.VoidPointer, Flags: Nullable})
+}
+
+// filledFields returns the members that a test gives values: those of anonymous members too, and one of each union. It
+// reports whether a union has a pointer among its others.
+func filledFields(t *syntax.Type, offset int64) (filled []*syntax.Field, hidesPointer bool) {
+	fields := slices.DeleteFunc(slices.Clone(t.Record.Fields), func(f *syntax.Field) bool {
+		return f.Offset == syntax.Unknown || f.Name == "" && !f.Type.IsRecord()
+	})
+	if t.Kind == syntax.Union && len(fields) > 0 {
+		chosen := slices.MaxFunc(fields, func(a, b *syntax.Field) int { return cmp.Compare(unionRank(a), unionRank(b)) })
+		hidesPointer = slices.ContainsFunc(fields, func(f *syntax.Field) bool { return f != chosen && holdsPointer(f.Type) })
+		fields = []*syntax.Field{chosen}
+	}
+	for _, field := range fields {
+		moved := *field
+		if moved.Offset += offset; field.Name != "" {
+			filled = append(filled, &moved)
+			continue
+		}
+		inner, hides := filledFields(field.Type, moved.Offset)
+		filled, hidesPointer = append(filled, inner...), hidesPointer || hides
+	}
+	return filled, hidesPointer
+}
+
+func holdsPointer(t *syntax.Type) bool {
+	t = t.Innermost()
+	return t.Kind == syntax.Pointer || t.IsRecord() && slices.ContainsFunc(t.Record.Fields, func(f *syntax.Field) bool { return holdsPointer(f.Type) })
+}
+
 // unionRank prefers the largest member, and one that holds no address.
-func unionRank(s slot) int64 { return s.typ.Size + 1024*syntax.Truth(s.typ.Kind != syntax.Pointer) }
+func unionRank(f *syntax.Field) int64 {
+	return f.Type.Size + 1024*syntax.Truth(f.Type.Kind != syntax.Pointer)
+}
 
 func pointsTo(pointer, record *syntax.Type) bool {
 	return pointer.Kind == syntax.Pointer && pointer.Elem.Record == record.Record

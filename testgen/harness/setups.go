@@ -93,7 +93,7 @@ func (h *Harness) openedNames(functions []*syntax.Function) (names []string) {
 
 func (h *Harness) addAssignment(s *syntax.Symbol) *Op {
 	shape := h.shapeOf(slot{name: s.Name, typ: s.Type, use: &usage{read: true, nullTolerated: true}}, 0)
-	if shape == nil {
+	if shape == nil || lockType.MatchString(s.Type.Typedef) {
 		return nil
 	}
 	op := &Op{Kind: Assign, Name: s.Name, Global: s, Unit: h.Home}

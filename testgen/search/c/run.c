@@ -13,7 +13,7 @@ static uint64_t work_done; /* a clock that is the same on every machine */
 static bool harvesting, made_files;
 
 static struct made {
-    uint64_t id;
+    uint64_t id, type;
     void *handle;
 } made[MOST_CALLS];
 static unsigned made_count;
@@ -37,9 +37,10 @@ static void *new_block(struct node *node, size_t size) {
     return start;
 }
 
-static struct made *find_made(uint64_t id) {
+/* The id of a call that was removed may have gone to one that makes another type. */
+static struct made *find_made(uint64_t id, uint64_t type) {
     for (unsigned i = made_count; i--;)
-        if (made[i].id == id)
+        if (made[i].id == id && made[i].type == type)
             return &made[i];
     return NULL;
 }
@@ -151,7 +152,7 @@ static bool build(unsigned index, unsigned parent, char *to) {
     }
     case BIST_HANDLE:
     case BIST_VARIABLE: {
-        struct made *source = find_made(node->value);
+        struct made *source = find_made(node->value, shape->low);
         void *handle = source ? source->handle : NULL;
         if (node->value && !(handle && bist_room(-1, handle)))
             return false;
@@ -280,7 +281,7 @@ static void run_call(unsigned index) {
         peek_into(*(char **)arguments[0]);
     void *handle = op->flags & BIST_RETURNS_MADE ? *(void **)result : variable ? *variable : NULL;
     if (op->makes && handle && made_count < MOST_CALLS) {
-        made[made_count++] = (struct made){call->value, handle};
+        made[made_count++] = (struct made){call->value, op->makes, handle};
         call->flags |= MADE_HANDLE;
     }
     bool failed = op->flags & (*(uint64_t *)result ? BIST_ZERO_IS_GOOD : BIST_ZERO_IS_BAD) || (op->flags & BIST_RETURNS_INT && *(int *)result < 0);
