@@ -132,7 +132,7 @@ func (f *function) afterStore(c *code, p *place, e *syntax.Expr, stored, unset s
 		c.add("if (", f.holdsMarker(p.lv, p.Type), ") ", companion, " = ", unset)
 	case stored == "" || p.Type.Kind == syntax.Opaque:
 		c.add(companion, " = 0")
-	case !p.IsBitField() && mayLookUnset(p.Type, e):
+	case !p.IsBitField() && f.mayLookUnset(p.Type, e):
 		c.add("if (BIST_RARELY(BIST_LAST(", p.marked(), ") == BIST_UNSET_BYTE && !", unset, ")) ", companion, " = 0")
 	}
 }
@@ -141,7 +141,7 @@ func (f *function) afterStoreToMemory(c *code, p *place, e *syntax.Expr, stored,
 	switch t := p.Type; {
 	case t.Kind == syntax.Pointer || t.Kind == syntax.Bool && !p.IsBitField():
 	case stored == "":
-		if t.Size < 4 || e.Op == "=" && mayLookUnset(t, e) {
+		if t.Size < 4 || e.Op == "=" && f.mayLookUnset(t, e) {
 			c.invoke("BIST_TRAP", f.site(checkNoise, noTrait, e, ""), "&"+p.holder, "0")
 		}
 	case p.IsBitField():
@@ -150,9 +150,9 @@ func (f *function) afterStoreToMemory(c *code, p *place, e *syntax.Expr, stored,
 		c.invoke("BIST_STORED", "BYTE", "AT(BIST_LAST("+p.lv+"))", "0", f.storedSite(1))
 	case t.IsRecord():
 		f.afterRecordStore(c, p.lv, t, unset, e.At)
-	case e.Op == "=" && e.Y.IsConst && mayLookUnset(t, e):
+	case e.Op == "=" && e.Y.IsConst && t.Kind == syntax.Integer && holdsMarkerPair(f.bytesOf(e.Y, t)):
 		c.invoke("BIST_TRAP", f.site(checkNoise, noTrait, e, ""), "&"+p.lv, "0")
-	case mayLookUnset(t, e):
+	case f.mayLookUnset(t, e):
 		f.checkStored(c, p, unset)
 	}
 }
@@ -236,19 +236,32 @@ func tellingBytes(t *syntax.Type, offset int64) (offsets []int64) {
 }
 
 // mayLookUnset reports whether an assignment can leave a scalar that ends in the marker.
-func mayLookUnset(t *syntax.Type, e *syntax.Expr) bool {
+func (f *function) mayLookUnset(t *syntax.Type, e *syntax.Expr) bool {
 	switch {
 	case t.Kind == syntax.Pointer || t.Kind == syntax.Bool:
 		return false
+	case e.Op == "=" && e.Y.IsConst && t.Kind == syntax.Integer:
+		value := f.bytesOf(e.Y, t)
+		return value[len(value)-1] == unsetByte || holdsMarkerPair(value)
+	case f.Target.BigEndian: // a small number, too, may end in it
+		return true
 	case e.Kind == syntax.IncDec:
 		return t.Size < 4 // a counter's own site has met a near miss long before
 	case e.Op != "=" || t.Kind != syntax.Integer:
 		return e.Op != "=" || !e.Y.IsConst && e.Y.Kind != syntax.FloatConst
-	case e.Y.IsConst:
-		value := binary.LittleEndian.AppendUint64(nil, uint64(e.Y.Value))[:min(8, t.Size)]
-		return value[len(value)-1] == unsetByte || bytes.Contains(value, []byte{unsetByte, unsetByte})
 	case t.Size == 1:
 		return !proof.RangeOf(e.Y).Within(proof.Range{Low: unsetByte - 255, High: unsetByte - 1})
 	}
 	return !proof.RangeOf(e.Y).Within(proof.Range{Low: -proof.TypeRange(8*t.Size-8, false).High, High: proof.TypeRange(8*t.Size-1, false).High})
 }
+
+// bytesOf returns a constant as an integer type holds it, up to 8 bytes.
+func (f *function) bytesOf(constant *syntax.Expr, t *syntax.Type) []byte {
+	value := binary.LittleEndian.AppendUint64(nil, uint64(constant.Value))[:min(8, t.Size)]
+	if f.Target.BigEndian {
+		slices.Reverse(value)
+	}
+	return value
+}
+
+func holdsMarkerPair(value []byte) bool { return bytes.Contains(value, []byte{unsetByte, unsetByte}) }

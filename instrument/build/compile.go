@@ -112,7 +112,7 @@ func (j Job) sparedPasses() []string {
 	}
 	flags := strings.Fields(`-fno-schedule-insns2 -fno-tree-vectorize -fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping
 		-fno-gcse -fno-rerun-cse-after-loop -fno-dse -fno-tree-dse -fno-tree-dominator-opts -fno-tree-pta
-		-fno-cprop-registers -fno-tree-slsr -ftrack-macro-expansion=0`)
+		-fno-cprop-registers -fno-tree-slsr -fno-tree-pre -fno-code-hoisting -fira-region=one -ftrack-macro-expansion=0`)
 	if j.Text.GCCVersion() >= 11 {
 		flags = append(flags, "-fno-ipa-modref")
 	}

@@ -719,3 +719,17 @@ void fetched_half_of_a_wide_value(int bad) {
         free(p);
     }
 }
+
+// case small_number_is_read_by_bytes
+void small_number_is_read_by_bytes(int bad) {
+    for (int way = 0; way < 2; way++) {
+        unsigned *p = malloc(4 * sizeof *p);
+        if (way)
+            *p = 0xFB;
+        else
+            *p = (unsigned char)opaque(0xFB);
+        for (size_t i = 0; i < sizeof *p; i++)
+            use(((unsigned char *)p)[i] % 7);
+        free(p);
+    }
+}
