@@ -12,6 +12,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"bist/internal/cstring"
 	"bist/internal/prose"
 	"bist/preproc"
 	"bist/preproc/cflags"
@@ -129,7 +130,7 @@ func (s *Suite) body(test suite.Test) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&body, "    MODEL_SEND(%s);\n%s", ctext.Quote(string(send.Data)), check)
+		fmt.Fprintf(&body, "    MODEL_SEND(%s);\n%s", cstring.Quote(string(send.Data)), check)
 	}
 	return body.String(), nil
 }
@@ -150,9 +151,9 @@ func (s *Suite) check(step *suite.Step) (string, error) {
 	case step.Match == suite.Anything || step.Match == suite.AnythingBut && parts == nil:
 		return "", nil
 	case step.Match == suite.AnythingBut:
-		return fmt.Sprintf("    BIST_CHECK_INT(model_starts(%s, %d, %d), 0);\n", ctext.Quote(parts[0]), len(parts[0]), min(lines, 1)), nil
+		return fmt.Sprintf("    BIST_CHECK_INT(model_starts(%s, %d, %d), 0);\n", cstring.Quote(parts[0]), len(parts[0]), min(lines, 1)), nil
 	case lines == len(parts):
-		return fmt.Sprintf("    BIST_CHECK_STRING(model_lines(), %s);\n", ctext.Quote(strings.Join(parts, "\n"))), nil
+		return fmt.Sprintf("    BIST_CHECK_STRING(model_lines(), %s);\n", cstring.Quote(strings.Join(parts, "\n"))), nil
 	}
-	return fmt.Sprintf("    BIST_CHECK_BYTES(model_reply, model_size, %s);\n", ctext.Quote(strings.Join(parts, ""))), nil
+	return fmt.Sprintf("    BIST_CHECK_BYTES(model_reply, model_size, %s);\n", cstring.Quote(strings.Join(parts, ""))), nil
 }

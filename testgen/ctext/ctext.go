@@ -11,28 +11,6 @@ import (
 	"bist/preproc/syntax"
 )
 
-// Quote returns a string literal with just these bytes, whatever the compiler's trigraphs and character set.
-func Quote(text string) string {
-	literal := []byte{'"'}
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '"' || c == '\\' || c == '?' && i > 0 && text[i-1] == '?':
-			literal = append(literal, '\\', c)
-		case c == '\n':
-			literal = append(literal, `\n`...)
-		case c == '\t':
-			literal = append(literal, `\t`...)
-		case c >= ' ' && c <= '~':
-			literal = append(literal, c)
-		case i+1 < len(text) && text[i+1] >= '0' && text[i+1] <= '9':
-			literal = fmt.Appendf(literal, `\%03o`, c)
-		default:
-			literal = fmt.Appendf(literal, `\%o`, c)
-		}
-	}
-	return string(append(literal, '"'))
-}
-
 var commentBreakers = strings.NewReplacer("*/", "* /", "/*", "/ *", "??", "? ?", "\n", " ", "\r", " ", "bist:", "bist :")
 
 // Comment makes text safe to stand in a comment, on one line.

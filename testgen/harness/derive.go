@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bist/internal/boundary"
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
 	"bist/testgen/ctext"
 )
@@ -317,7 +318,7 @@ func (h *Harness) pointer(s slot, paired bool, depth int) *Shape {
 		return nil
 	case ctext.IsText(element) && !paired && (s.use.asPath || pathName.MatchString(s.name)):
 		shape.Kind, shape.Choices = Choice, each(fileNames, func(name string) Option {
-			return Option{InTest: ctext.Quote(name), InTable: ctext.Quote(name), IsOutputFile: name == fileNames[1]}
+			return Option{InTest: cstring.Quote(name), InTable: cstring.Quote(name), IsOutputFile: name == fileNames[1]}
 		})
 		return h.add(shape)
 	case paired && (s.use.asString && isByte && !isResult):

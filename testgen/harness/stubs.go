@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
 	"bist/testgen/ctext"
 )
@@ -117,7 +118,7 @@ func (s *Stub) Definition(inTest bool) string {
 	}
 	var text, body strings.Builder
 	var parameters []string
-	event := []string{ctext.Quote(strings.TrimPrefix(s.Name, "bist_"))}
+	event := []string{cstring.Quote(strings.TrimPrefix(s.Name, "bist_"))}
 	for i, p := range s.Type.Params {
 		if parameters = append(parameters, spell(p.Type, fmt.Sprint("p", i+1))); p.Type.IsArithmetic() && len(event) <= 6 {
 			event = append(event, fmt.Sprint("p", i+1))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
-	"bist/testgen/ctext"
 	"bist/testgen/trace"
 )
 
@@ -72,10 +72,10 @@ func (h *Harness) Table() string {
 		reals.add("%#xu", value)
 	}
 	for _, word := range slices.Sorted(maps.Keys(d.words)) {
-		words.add("{%s, %d}", ctext.Quote(word), len(word))
+		words.add("{%s, %d}", cstring.Quote(word), len(word))
 	}
 	for _, word := range d.formats {
-		formats.add("{%s, %d}", ctext.Quote(word), len(word))
+		formats.add("{%s, %d}", cstring.Quote(word), len(word))
 	}
 	siteRows.define(&text, "struct bist_site bist_sites")
 	integers.define(&text, "bist_u64 bist_integers")
@@ -206,7 +206,7 @@ func (h *Harness) writeOps(text *strings.Builder) {
 		case op.Kind == Feed:
 			offsets = [2]int64{offsetOf(op.Shape.Members[1]), offsetOf(op.Shape.Members[2])}
 		}
-		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}, %d, %d}", ctext.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
+		ops.add("{%s, %d, %d, %d, %d, %d, %d, %d, %d, %s, %s, {%d, %d}, %d, %d}", cstring.Quote(op.Name), op.Kind, op.Flags, op.Shape.Index, op.Makes,
 			setups.count, len(op.Setups), entry, precondition, call, place, offsets[0], offsets[1], op.Group, len(op.Precedes))
 		for _, other := range slices.Concat(op.Setups, op.Precedes) {
 			setups.add("%d", other.Index)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
 	"bist/testgen/ctext"
 	"bist/testgen/harness"
@@ -153,7 +154,7 @@ func (w *caseWriter) call(call *search.Node, later []*search.Node) {
 	case harness.Stdin:
 		w.code("bist_stdin(%s);", sized(call.Children[0]))
 	case harness.File:
-		w.code("bist_file(%s, %s);", ctext.Quote(op.Name), sized(call.Children[0]))
+		w.code("bist_file(%s, %s);", cstring.Quote(op.Name), sized(call.Children[0]))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"bist/internal/cstring"
 	"bist/preproc/syntax"
 	"bist/testgen/ctext"
 	"bist/testgen/harness"
@@ -38,7 +39,7 @@ func count(n *search.Node) int {
 }
 
 func sized(n *search.Node) string {
-	return fmt.Sprintf("%s, %d", ctext.Quote(string(n.Bytes)), len(n.Bytes))
+	return fmt.Sprintf("%s, %d", cstring.Quote(string(n.Bytes)), len(n.Bytes))
 }
 
 func (w *caseWriter) handleText(n *search.Node) string {
@@ -78,7 +79,7 @@ func (w *caseWriter) value(n, parent *search.Node, name string, observed bool) s
 		return w.initializer(n)
 	case s.Has(harness.Stream):
 		if parent != nil && parent.Shape.Kind == harness.Call {
-			w.checkWritten("bist_stream_text()", ctext.Quote(strings.Split(string(n.Bytes), "\x00")[0]))
+			w.checkWritten("bist_stream_text()", cstring.Quote(strings.Split(string(n.Bytes), "\x00")[0]))
 		}
 		return "bist_stream(" + sized(n) + ")"
 	}
@@ -163,7 +164,7 @@ func (w *caseWriter) elements(n *search.Node) (items []string) {
 
 func (w *caseWriter) initializer(n *search.Node) string {
 	if s := n.Shape; s.Kind == harness.Bytes && s.Element.Type.Size == 1 && len(n.Bytes) > 0 {
-		return ctext.Quote(string(given(n)))
+		return cstring.Quote(string(given(n)))
 	} else if s.Has(harness.Arguments) {
 		return braced(slices.Concat([]string{`(char[]){"program"}`}, w.elements(n), []string{"NULL"}))
 	}
@@ -180,7 +181,7 @@ func (w *caseWriter) buffer(n *search.Node, name string, observed bool) string {
 	isString, element := s.Has(harness.Terminated), s.Element.Type
 	switch {
 	case isString && !s.Has(harness.Writable|harness.End) && !n.Has(search.WasFreed) && ctext.IsText(element):
-		return ctext.Quote(string(given(n)))
+		return cstring.Quote(string(given(n)))
 	case isString:
 		length += 1 + int(n.Value)
 	case s.Has(harness.Arguments):
