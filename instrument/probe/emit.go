@@ -128,11 +128,15 @@ func (p *planner) finish() {
 	p.Map.Size = words + p.words*wordBits/8
 	// The stores are volatile so that the compiler neither delays them past a crash nor keeps them out of a loop.
 	name, page, dataDir := "bist_flags_"+p.options.UnitID, p.pageSize(), p.options.DataDir
-	hit := "BIST_RAISE(" + name + ", n)"
+	way := ""
+	if p.options.CoverageOnly {
+		way = "PLAINLY_" // with no checks around them, assembly would hinder the optimizer
+	}
+	hit := "BIST_" + way + "RAISE(" + name + ", n)"
 	if p.options.Counts {
 		hit = "__atomic_fetch_add((unsigned long long *)(BIST_FLAGS + (n)), 1, __ATOMIC_RELAXED)"
 	} else if p.options.Threads {
-		hit = "BIST_RAISE_ONCE(" + name + ", n)"
+		hit = "BIST_" + way + "RAISE_ONCE(" + name + ", n)"
 	}
 	show := "__atomic_fetch_or(BIST_WORD(n), bits, __ATOMIC_RELAXED)"
 	if p.options.Bare {

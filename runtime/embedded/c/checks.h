@@ -15,6 +15,9 @@
 #define BIST_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_TRAP(site, first, second)
 #define BIST_STOP_IF(condition, site, first, second) if (BIST_RARELY(condition)) BIST_STOP(site, first, second)
 
+#define BIST_PLAINLY_RAISE(flags, n) (flags[n] = 1)
+#define BIST_PLAINLY_RAISE_ONCE(flags, n) (__builtin_expect(flags[n], 1) || (flags[n] = 1))
+
 /* ---- calls ---- */
 
 /* Before version 13, gcc inlines nothing into a function that is built for another processor. */

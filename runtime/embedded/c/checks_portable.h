@@ -5,8 +5,8 @@
 #define BIST_STOP(site, first, second) (BIST_TRAP(site, first, second), __builtin_unreachable())
 #define BIST_ASK(answer, site, first, second) answer = BIST_TRAP(site, first, second)
 
-#define BIST_RAISE(flags, n) (flags[n] = 1)
-#define BIST_RAISE_ONCE(flags, n) (__builtin_expect(flags[n], 1) || (flags[n] = 1))
+#define BIST_RAISE BIST_PLAINLY_RAISE
+#define BIST_RAISE_ONCE BIST_PLAINLY_RAISE_ONCE
 
 /* The depth goes first, so that a signal handler cannot overwrite the site. */
 #define BIST_CALL(site) (bist_calls.depth = bist_depth, BIST_CALL_TO(bist_depth) = BIST_SITE(site))
