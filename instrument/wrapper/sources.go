@@ -46,8 +46,8 @@ func (c *call) compileSources(ctx context.Context) (cflags.Line, error) {
 		rest = append(rest, cflags.Argument{Words: []string{input}, Role: cflags.Input, Value: input})
 	}
 	var group errgroup.Group
-	// With one source there is little to share out, and idle threads spin.
-	if len(c.line.Words(cflags.Input)) == 1 {
+	// With one small source there is little to share out, and idle threads spin.
+	if inputs := c.line.Words(cflags.Input); len(inputs) == 1 && isSmall(inputs[0]) {
 		runtime.GOMAXPROCS(1)
 	}
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -93,8 +93,8 @@ func (c *call) compile(ctx context.Context, path, output string, turn <-chan str
 		}
 		return err
 	})
-	// Only a second compilation is long enough to be worth a processor that make may have a use for.
-	if !c.wantsLateWarnings() && rejection() != nil {
+	// A short parse is not worth a processor that make may have a use for.
+	if !c.wantsLateWarnings() && isSmall(source.Path) && rejection() != nil {
 		return rejection()
 	}
 	options, err := c.options(source)
@@ -124,6 +124,11 @@ func (c *call) compile(ctx context.Context, path, output string, turn <-chan str
 	}
 	warnOfUnchecked(job.Text)
 	return withoutOutput(output, record(job.Text, options, path != "-"))
+}
+
+func isSmall(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Size() < 64<<10
 }
 
 // withoutOutput deletes the output after a failure, or make would not come back for it.
