@@ -24,7 +24,7 @@ type shared struct {
 	mode                                         mode
 	seed, mostRuns, mostMilliseconds, stop       uint64
 	runs, givenSize, keptSize, doubted, finished uint64
-	change                                       uint64
+	change, step                                 uint64
 	_                                            [1024][2]uint64
 	_                                            [8 + 600*nodeSize + 32768]byte
 	given, kept                                  [recordArea]byte
@@ -74,7 +74,7 @@ func (e *exchange) give(records []record) {
 			data = r.appendTo(data)
 		}
 	}
-	e.givenSize, e.keptSize, e.finished, e.stop, e.runs = uint64(len(data)), 0, 0, 0, 0
+	e.givenSize, e.keptSize, e.finished, e.stop, e.runs, e.step = uint64(len(data)), 0, 0, 0, 0, 0
 }
 
 func (e *exchange) take() []record { return readRecords(e.kept[:min(e.keptSize, recordArea)]) }

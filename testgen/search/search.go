@@ -273,18 +273,37 @@ func (s *searcher) addFault(r record) {
 	}
 }
 
+// choose has an engine pick and shrink the tests. Wild code can kill it, and the next one then stays clear of the
+// step at which that happened: an input to replay, or one of the tests to shrink.
+func (s *searcher) choose(ctx context.Context, e *exchange) error {
+	mostShrunk := uint64(math.MaxInt64)
+	for attempt := range uint64(mostCrashes) {
+		e.give(s.corpus)
+		s.weigh(e)
+		e.mode, e.seed, e.mostRuns = finish, s.Seed+attempt, mostShrunk
+		if err := s.launch(ctx, e, 10*patience); err != nil || e.finished != 0 {
+			return err
+		}
+		switch given := uint64(len(s.corpus)); {
+		case e.step == 0:
+		case e.step <= given:
+			s.corpus = slices.Delete(s.corpus, int(e.step-1), int(e.step))
+		case e.step-given <= mostShrunk:
+			mostShrunk = e.step - given - 1
+		default:
+			mostShrunk = 0
+		}
+	}
+	return errors.New("the search's process keeps dying: the code may use threads, or fail as it starts")
+}
+
 func (s *searcher) finish(ctx context.Context, result *Result) (*Result, error) {
 	for _, e := range s.jobs {
 		result.Doubted = max(result.Doubted, int(e.doubted))
 	}
 	e := s.jobs[0]
-	e.give(s.corpus)
-	s.weigh(e)
-	e.mode, e.seed = finish, s.Seed
-	if err := s.launch(ctx, e, 10*patience); err != nil {
+	if err := s.choose(ctx, e); err != nil {
 		return nil, err
-	} else if e.finished == 0 {
-		return nil, errors.New("the search's process keeps dying: the code may use threads, or fail as it starts")
 	}
 	for slot, state := range e.slots {
 		if state.approached && !state.covered {

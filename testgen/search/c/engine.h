@@ -85,6 +85,7 @@ struct exchange {
     uint64_t mode, seed, most_runs, most_milliseconds, stop;
     uint64_t runs, given_size, kept_size, doubted, finished;
     uint64_t change; /* the last that was made, which is to blame if the engine dies */
+    uint64_t step;   /* counts the inputs that it has begun to replay, and then the tests that it has begun to shrink */
     struct { uint64_t key, tries; } faults[KNOWN_FAULTS];
     struct input current;
     unsigned char given[RECORD_AREA], kept[RECORD_AREA];

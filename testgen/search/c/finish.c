@@ -79,7 +79,7 @@ static void finish(void) {
     static struct candidate candidates[MOST_ENTRIES], tests[MOST_TESTS];
     static unsigned char *packed[MOST_TESTS];
     uint16_t *takers = zeroed(SLOTS * sizeof *takers);
-    unsigned count = 0, test_count = 0;
+    unsigned count = 0, test_count = 0, begun = 0;
     fuel_limit = AMPLE_FUEL;
     for (unsigned entry = 1; entry < entry_count; entry++)
         if (load_entry(&parent, entry) && run(&parent) == PASSED) {
@@ -94,7 +94,9 @@ static void finish(void) {
         duty_is_telling = !(entries[best->entry].cost & MUTE_COST);
         fuel_limit = USUAL_FUEL + 3 * (long)entries[best->entry].fuel;
         copy_input(&exchange->current, &parent);
-        shrink(&parent, does_duty, false, 6000000);
+        exchange->step++;
+        if (begun++ < exchange->most_runs)
+            shrink(&parent, does_duty, false, 6000000);
         if (run(&parent) != PASSED)
             continue;
         tests[test_count].entry = best->entry;

@@ -3,6 +3,7 @@
 
 static void replay_given(void) {
     EACH_GIVEN(record) {
+        exchange->step++;
         fuel_limit = AMPLE_FUEL;
         if (record.kind == SEED) {
             try_sample(record.input + record.input_size, record.extra_size);
