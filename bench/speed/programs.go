@@ -38,7 +38,7 @@ var tuned = []program{
 	{"threads", "", []string{"+threads.c"}, nil, []string{"-pthread"}, `$PROG`},
 }
 
-// packages holds programs of the corpus, on which nothing was tuned. Their plain builds there give the generated files.
+// packages holds programs of the corpus. Their plain builds there give the generated files.
 var packages = []program{
 	{"expat", "expat", []string{"expat/lib/xml*.c", "expat/xmlwf/*.c"},
 		[]string{"xmltok_impl.c", "xmltok_ns.c", "ct.c", "readfilemap.c", "win32filemap.c", "xmlmime.c"}, []string{"-Iexpat", "-Iexpat/lib"},
