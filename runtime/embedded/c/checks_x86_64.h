@@ -1,4 +1,4 @@
-/* The checks that lead to the slow path, for x86-64; checks_portable.h says in C what each one does.
+/* The probes, the records of calls and the checks, for x86-64; checks_portable.h says in C what each one does.
  *
  * In C, each check would split a basic block, and its call would make the compiler save registers and reload memory.
  * Here each is one asm statement: a compare, and a jump to a stub that lies after the function and saves what it needs.
