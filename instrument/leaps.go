@@ -159,11 +159,7 @@ func (f *function) biases(e *syntax.Expr) bool {
 		return false
 	}
 	negated := offset.Kind == syntax.Unary && offset.Op == "-" || offset.IsConst && offset.Value < 0
-	return (sign == "-") != negated && distanceOf(offset, sign, from.Type.Elem.Size, false) != near || isSum(from) && f.biases(from)
-}
-
-func isSum(pointer *syntax.Expr) bool {
-	return pointer.Kind == syntax.Binary && pointer.Type.Kind == syntax.Pointer
+	return (sign == "-") != negated && distanceOf(offset, sign, from.Type.Elem.Size, false) != near || from.IsPointerSum() && f.biases(from)
 }
 
 // biased rewrites such arithmetic. Of a longer sum, only where it starts and where it ends matter.
@@ -175,7 +171,7 @@ func (f *function) biased(e *syntax.Expr) string {
 
 func (f *function) summed(c *code, e *syntax.Expr) (start, sum string) {
 	from, offset, sign := derivation(e)
-	if isSum(from) {
+	if from.IsPointerSum() {
 		start, sum = f.summed(c, from)
 	} else {
 		start = f.let(c, from, f.value(from))
@@ -187,7 +183,7 @@ func (f *function) summed(c *code, e *syntax.Expr) (start, sum string) {
 func (f *function) noteBias(c *code, e *syntax.Expr, pointer, sum string) string {
 	moved := f.name("t")
 	c.add("BIST_LET ", moved, " = ", sum)
-	if from, _, _ := derivation(e); isSum(from) { // it most often ends ahead, which needs no look at the table
+	if from, _, _ := derivation(e); from.IsPointerSum() { // it most often ends ahead, which needs no look at the table
 		c.WriteString("if (BIST_BACK_BY(" + pointer + ", " + moved + ") > 0) ")
 	}
 	c.invoke("BIST_BIAS", pointer, moved, f.site(checkBias, noTrait, e, ""))

@@ -300,7 +300,7 @@ func IsIndirect(root *syntax.Expr) bool {
 // Summands takes apart the address of such a root. An offset that is added on the spot counts as an index.
 func Summands(root *syntax.Expr) (pointer, index *syntax.Expr, sign string) {
 	switch sum := root.X; {
-	case root.Y != nil || sum.Kind != syntax.Binary || sum.Type.Kind != syntax.Pointer:
+	case root.Y != nil || !sum.IsPointerSum():
 		return root.X, root.Y, "+"
 	case sum.X.Type.IsAddress():
 		return sum.X, sum.Y, sum.Op

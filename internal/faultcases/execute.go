@@ -2,7 +2,6 @@ package faultcases
 
 import (
 	"context"
-	_ "embed"
 	"os"
 	"os/exec"
 	"path/filepath"

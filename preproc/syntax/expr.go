@@ -137,6 +137,9 @@ func (e *Expr) HasSideEffects() bool {
 	})
 }
 
+// IsPointerSum reports an offset that is added to a pointer, or taken from it.
+func (e *Expr) IsPointerSum() bool { return e.Kind == Binary && e.Type.Kind == Pointer }
+
 // EndsRecord reports whether a Member is the last of its struct, so that an array there may be longer than declared.
 func (e *Expr) EndsRecord() bool {
 	record := e.X.Type

@@ -75,7 +75,7 @@ BIST_HELPER void bist_return(const bist_word *bist_callees_depth) {
     BIST_STOP_IF((bist_word)i >= sizeof array / sizeof *array, site, i, sizeof array / sizeof *array)
 #define BIST_LAST_OFFSET(p, lv) ((bist_word)&lv - (bist_word)p + (sizeof lv - 1))
 #define BIST_STRAYED(lv, stray, site) BIST_IF(stray != 0, site, stray, BIST_LAST_OFFSET(stray, lv))
-/* The way in which a leap most likely goes: its length, the row of bist_ahead for that way, and that for the other. */
+/* The way in which a leap most likely goes: its length that way, and the row of bist_ahead for it. */
 #define BIST_LENGTH_AHEAD(p, from) ((bist_word)p - from)
 #define BIST_LENGTH_BEHIND(p, from) (from - (bist_word)p)
 enum { BIST_ROW_AHEAD, BIST_ROW_BEHIND = BIST_SCALES };

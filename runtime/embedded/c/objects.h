@@ -152,6 +152,13 @@ struct bist_object {
 
 BIST_LEAN BIST_INLINE bool bist_is_marker(unsigned char c) { return (c | 1) == BIST_UNSET_BYTE; }
 
+BIST_LEAN BIST_INLINE size_t bist_markers_from(const char *p, size_t most) {
+    size_t count = 0;
+    while (count < most && (unsigned char)p[count] == BIST_UNSET_BYTE)
+        count++;
+    return count;
+}
+
 /* Their blocks have no guards. */
 BIST_LEAN BIST_INLINE bool bist_pools_in_use(void) { return bist_world && bist_world->pools; }
 

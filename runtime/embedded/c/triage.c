@@ -149,11 +149,10 @@ BIST_LEAN BIST_INLINE void note_store(const unsigned char *p, size_t size) {
 }
 
 /* The variable has a slot if a coroutine's stack is a block. */
-BIST_LEAN BIST_INLINE bool is_left_unset(const unsigned char *p, size_t size) {
+BIST_LEAN BIST_INLINE bool is_left_unset(const char *p, size_t size) {
     struct bist_object object;
-    for (size_t i = 0; i < size; i++)
-        if (p[i] != BIST_UNSET_BYTE)
-            return false;
+    if (bist_markers_from(p, size) < size)
+        return false;
     return bist_find_slot(p, &object) ? !(object.slot->flags & BIST_NOISY) : !*noise_at(p);
 }
 
@@ -168,7 +167,7 @@ BIST_LEAN BIST_INLINE enum verdict judge(bist_site site, uintptr_t first, uintpt
     case BIST_CHECK_FETCH:
         return second ? triage_fetch((const char *)first, (size_t)site[1]) : VERDICT_FAULT;
     case BIST_CHECK_LENT:
-        return is_left_unset((const unsigned char *)first, second) ? VERDICT_YES : VERDICT_NO;
+        return is_left_unset((const char *)first, second) ? VERDICT_YES : VERDICT_NO;
     case BIST_CHECK_REACH:
         if (!bist_span_at((const char *)first))
             bist_note_reached(site); /* the pointer may be wild */

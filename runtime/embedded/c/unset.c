@@ -13,23 +13,16 @@
 
 static unsigned char noisy_sites[NOISY_SITES / 8];
 
-BIST_LEAN BIST_INLINE size_t markers_from(const char *p, size_t most) {
-    size_t count = 0;
-    while (count < most && (unsigned char)p[count] == BIST_UNSET_BYTE)
-        count++;
-    return count;
-}
-
 BIST_LEAN BIST_INLINE bool in_sure_run(const struct bist_object *object, const char *p) {
     size_t room = bist_room_in(object, p);
     if (room >= SURE_RUN)
-        return markers_from(p, SURE_RUN) == SURE_RUN;
-    if (markers_from(p, room) < room)
+        return bist_markers_from(p, SURE_RUN) == SURE_RUN;
+    if (bist_markers_from(p, room) < room)
         return false;
     /* A short run at the end may be a struct's padding. */
     size_t tail = object->size < SURE_RUN ? object->size : SURE_RUN;
     return object->size % 2 || (object->slot->born && object->slot->born[1] == BIST_TRAIT_PLAIN) ||
-           markers_from(p + room - tail, tail) == tail;
+           bist_markers_from(p + room - tail, tail) == tail;
 }
 
 BIST_LEAN BIST_INLINE bool is_noisy(bist_site site) {
@@ -51,7 +44,7 @@ BIST_LEAN BIST_INLINE bool is_running_stack(const struct bist_object *object) {
 
 BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p, size_t size, bist_site site) {
     int trait = site ? site[1] : BIST_READS_PUNNED;
-    if (markers_from(p, size) < size) {
+    if (bist_markers_from(p, size) < size) {
         bist_note_near_miss(site);
         return false;
     }
@@ -72,9 +65,9 @@ BIST_LEAN bool bist_looks_unset(const struct bist_object *object, const char *p,
 BIST_LEAN void bist_note_noise(const struct bist_object *object, const char *p, size_t size) {
     if (!object->slot || !size || object->slot->flags & BIST_NOISY)
         return;
-    unsigned flags = markers_from(p + size - 1, 1) ? BIST_NOISY_BYTES : 0;
+    unsigned flags = bist_markers_from(p + size - 1, 1) ? BIST_NOISY_BYTES : 0;
     bool whole_word = (size == 4 || size == 8) && !((uintptr_t)p & 3);
-    if (!whole_word && (flags || markers_from(p, 1)))
+    if (!whole_word && (flags || bist_markers_from(p, 1)))
         flags = BIST_NOISY;
     for (size_t i = 0, run = 0; i < size && flags != BIST_NOISY; i++)
         if ((run = (unsigned char)p[i] == BIST_UNSET_BYTE ? run + 1 : 0) >= 2)
@@ -107,7 +100,7 @@ void bist_stored(const volatile void *to, size_t size, bist_word origin) {
 /* A copy that ends in a marker may have cut it from a real value. */
 BIST_LEAN BIST_INLINE bool may_cut_value(const struct bist_object *source, const char *last) {
     size_t sure = bist_room_in(source, last) < SURE_RUN ? bist_room_in(source, last) : SURE_RUN;
-    return markers_from(last, sure) < sure;
+    return bist_markers_from(last, sure) < sure;
 }
 
 BIST_LEAN BIST_INLINE bool is_quiet(const struct bist_object *source) {
@@ -117,7 +110,7 @@ BIST_LEAN BIST_INLINE bool is_quiet(const struct bist_object *source) {
 /* No wider value goes on past a multiple of 8, so a store would have told of a real word that ends there. */
 BIST_LEAN bool bist_copies_unset(const struct bist_object *source, const char *p, size_t size) {
     bool ends_value = size >= 4 && (uintptr_t)(p + size) % 8 == 0;
-    return is_quiet(source) && markers_from(p, size) == size && (ends_value || !may_cut_value(source, p + size - 1));
+    return is_quiet(source) && bist_markers_from(p, size) == size && (ends_value || !may_cut_value(source, p + size - 1));
 }
 
 void bist_copied(const void *to, const void *from, bist_size size) {
@@ -129,7 +122,7 @@ void bist_copied(const void *to, const void *from, bist_size size) {
             bist_wrote(to, size);
         return;
     }
-    if (BIST_UNLIKELY(markers_from((const char *)to + size - 1, 1)) && may_cut_value(&source, (const char *)from + size - 1) && bist_find_slot(to, &target))
+    if (BIST_UNLIKELY(bist_markers_from((const char *)to + size - 1, 1)) && may_cut_value(&source, (const char *)from + size - 1) && bist_find_slot(to, &target))
         bist_flag(target.slot, size < 4 ? BIST_NOISY : BIST_NOISY_BYTES);
 }
 
